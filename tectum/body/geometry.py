@@ -71,12 +71,16 @@ class Viewpoint:
         rows, columns = camera.shape
         self.focal_px = camera.focal_px
         self.centre_px = (columns - 1) / 2, (rows - 1) / 2
-        self.origin = head_rotation(yaw, pitch) @ np.array(camera.position_m)
+        self.origin = head_rotation(yaw, pitch) @ camera.position_m
         self.rotation = head_rotation(yaw, pitch + math.radians(camera.tilt_deg))
+        self._eye, self._axes = self.origin.tolist(), self.rotation.T.tolist()
 
     def pixel_of(self, point: Floats) -> tuple[float, float] | None:
         """Column and row of a point in the body frame, or None if it is behind the camera."""
-        forward, left, up = ((point - self.origin) @ self.rotation).tolist()
+        (x, y, z), eye, (ahead, aside, above) = point.tolist(), self._eye, self._axes
+        x, y, z = x - eye[0], y - eye[1], z - eye[2]  # written out, as it runs for every track
+        forward = ahead[0] * x + ahead[1] * y + ahead[2] * z
+        left, up = aside[0] * x + aside[1] * y + aside[2] * z, above[0] * x + above[1] * y + above[2] * z
         if forward < 1e-6:
             return None
         scale = self.focal_px / forward

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -52,6 +53,7 @@ _COUPLED_LOW = np.array([-0.6720, -0.6720, -0.5480, -0.4800, -0.4300, -0.3300, -
 _COUPLED_HIGH = np.array([0.5149, 0.4220, 0.3700, 0.3300, 0.3000, 0.2000, 0.3300])
 
 
+@lru_cache(maxsize=8)
 def pitch_range(yaw: float) -> tuple[float, float]:
     """The head pitches that keep the head off the shoulders at this yaw."""
     return (

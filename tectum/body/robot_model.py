@@ -68,8 +68,8 @@ class RobotModel(Protocol):
 
 def within_limits(robot: RobotModel, angles: Floats) -> Floats:
     """The nearest angles that the robot's first joints, as many as are given, may take."""
-    allowed = angles.astype(float)
-    for index, (angle, joint) in enumerate(zip(allowed.tolist(), robot.joints, strict=False)):
-        low, high = robot.pitch_range(allowed[YAW]) if index == PITCH else (joint.low, joint.high)
-        allowed[index] = min(max(angle, low), high)
-    return allowed
+    allowed: list[float] = []
+    for angle, joint in zip(angles.tolist(), robot.joints, strict=False):
+        low, high = robot.pitch_range(allowed[YAW]) if len(allowed) == PITCH else (joint.low, joint.high)
+        allowed.append(low if angle < low else high if angle > high else angle)
+    return np.array(allowed)

@@ -3,7 +3,7 @@
 Directions are radians in the body frame, whose origin is the neck.
 """
 
-from dataclasses import dataclass
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -94,7 +94,7 @@ class Candidate(NamedTuple):
     @property
     def near(self) -> bool:
         """About within an arm's length."""
-        return float(self.position @ self.position) < _NEAR_M**2
+        return math.hypot(*self.position.tolist()) < _NEAR_M
 
     @property
     def shown(self) -> float:
@@ -186,8 +186,7 @@ class Focus(NamedTuple):
     identity: int | None  # of the candidate there, if there is one
 
 
-@dataclass(frozen=True, slots=True)
-class Moment:
+class Moment(NamedTuple):
     """One step, as the instincts get it."""
 
     obs: Observation

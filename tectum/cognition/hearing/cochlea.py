@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from tectum.arrays import Complexes, Floats, Ints, kernel
@@ -15,7 +16,6 @@ BIN_HZ = SAMPLE_RATE / FRAME
 MAX_CELLS = 160  # the clearest ones in a step; more add time and no accuracy
 
 _WINDOW = np.hanning(FRAME + 2)[1:-1].astype(np.float32)
-_FRAMES = np.arange(0, STEP_SAMPLES, HOP)[:, None] + np.arange(FRAME)
 _AUDIBLE_RATIO = 1.8  # power over the background for a sound to count
 _ECHO_DECAY = 0.8  # per frame, of the power expected to linger
 _NOISY_SPEED = 2.0  # rad/s of the head from which its motors' noise is learned
@@ -70,8 +70,9 @@ class Cochlea:
         """The step's spectra, (bins, frames, channels)."""
         samples = np.concatenate([state.tail, audio], axis=1, dtype=np.float32)
         state.tail = samples[:, STEP_SAMPLES:]
-        spectra = np.fft.rfft(samples[:, _FRAMES] * _WINDOW)[..., : self.bin_count]
-        return np.ascontiguousarray(spectra.T, dtype=np.complex128)
+        frames = _windowed(samples)
+        spectra = np.asarray(cv2.dft(frames, flags=cv2.DFT_ROWS | cv2.DFT_COMPLEX_OUTPUT)).view(np.complex64)
+        return spectra[:, : self.bin_count, 0].T.astype(complex, "C").reshape(self.bin_count, -1, len(audio))
 
     def find_cells(self, state: CochleaState, spectra: Complexes, rows: list[int], speed: float) -> Cells:
         """In the channels `rows`. `speed` is the head's, in rad/s: its motors' noise is expected."""
@@ -102,6 +103,18 @@ class Cochlea:
         excess = np.log(np.maximum(level[self.first_bin :] / 2, 1))
         loudness = float(excess.sum()) / len(excess)
         return Cells(bins, whitened[bins, frames], clarity[bins, frames], whiteners, loudness)
+
+
+@kernel
+def _windowed(samples: Floats) -> Floats:
+    """A row for each channel of each frame."""
+    channels = len(samples)
+    frames = np.empty((STEP_SAMPLES // HOP * channels, FRAME), np.float32)
+    for row in range(len(frames)):
+        own = samples[row % channels, row // channels * HOP :]
+        for at in range(FRAME):
+            frames[row, at] = own[at] * _WINDOW[at]
+    return frames
 
 
 @kernel

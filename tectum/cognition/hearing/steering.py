@@ -36,8 +36,7 @@ def log_odds(
     step_re, step_im = np.empty_like(leads), np.empty_like(leads)
     for channel in range(channels):
         for at in range(places):
-            angle = np.float32(_RADIANS_PER_METRE) * leads[channel, at]
-            step_re[channel, at], step_im[channel, at] = math.cos(angle), math.sin(angle)
+            step_re[channel, at], step_im[channel, at] = _phasor(_RADIANS_PER_METRE * leads[channel, at])
     steer_re, steer_im = gains.copy(), np.zeros_like(gains)
     model_re, model_im = np.empty_like(leads), np.empty_like(leads)
     norm, fit_re, fit_im = (
@@ -87,12 +86,34 @@ def log_odds(
                 distraction += ignored[place] * likelihood[place]
             rival = max(rival, distraction)
             if (cell + 1) % _BATCH == 0 or cell + 1 == len(bins):
-                for at in range(places):
-                    total[row, at] += math.log(odds[row, at])
-                    odds[row, at] = 1
+                _take_logarithms(odds[row], total[row])
     for at in range(places):
         total[1, at] = total[rows - 1, at]
     return total
+
+
+@kernel
+def _phasor(angle: float) -> tuple[float, float]:
+    """The cosine and sine, from a series for a 32nd of the angle. Unlike the library's, it vectorises."""
+    part = angle / 32
+    squared = part * part
+    cosine = 1 - squared * (1 / 2 - squared * (1 / 24 - squared * (1 / 720 - squared / 40320)))
+    sine = part * (1 - squared * (1 / 6 - squared * (1 / 120 - squared / 5040)))
+    for _ in range(5):
+        cosine, sine = cosine * cosine - sine * sine, 2 * cosine * sine
+    return cosine, sine
+
+
+@kernel
+def _take_logarithms(products: Floats, totals: Floats) -> None:
+    """Add each product's logarithm to its total, from its exponent and mantissa. It starts again from 1."""
+    bits = products.view(np.int32)
+    for at in range(len(totals)):
+        mantissa = np.float32(bits[at] & 0x7FFFFF) * np.float32(2**-23)
+        ratio = mantissa / (mantissa + np.float32(2))
+        series = ratio * (2 + ratio * ratio * (2 / 3 + ratio * ratio * (2 / 5 + ratio * ratio * 2 / 7)))
+        totals[at] += ((bits[at] >> 23) - 127) * math.log(2) + series
+    products[:] = 1
 
 
 @kernel

@@ -155,8 +155,9 @@ def even_colour(glimpse: Floats) -> Floats | None:
     """The colour of a figure that has just one, as a shape cut from card does."""
     depth = cv2.erode(np.ascontiguousarray(glimpse[..., 3]), np.ones((3, 3)))
     inside = glimpse[depth >= 0.9 * depth.max(), :3]
-    colour: Floats = np.median(inside, axis=0)
-    return colour if np.mean(np.abs(inside - colour).max(axis=1) < 0.035) > 0.7 else None
+    colour: Floats = np.sort(inside, axis=0)[len(inside) // 2]
+    even = cv2.inRange(inside[None], colour - 0.035, colour + 0.035)
+    return colour if cv2.countNonZero(even) > 0.7 * len(inside) else None
 
 
 class Silhouette(Filter):

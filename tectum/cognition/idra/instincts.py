@@ -3,11 +3,9 @@
 from abc import ABC
 from collections.abc import Iterable, Set
 
-import cv2
-import numpy as np
 from pydantic import Field
 
-from tectum.arrays import Floats, Pixels
+from tectum.arrays import Floats, Pixels, kernel
 from tectum.body.observation import HEAD_TOUCH
 from tectum.cognition.idra.filters import Saturation
 from tectum.cognition.percepts import Moment
@@ -57,11 +55,20 @@ class VividColour(_Innate):
 
     def anywhere(self, image: Pixels) -> float:
         """The paper's signal, from the whole picture. It is credited to no one thing."""
-        sample = cv2.cvtColor(np.ascontiguousarray(image[4::8, 4::8]), cv2.COLOR_RGB2HSV)
-        vivid = (sample[..., 1] >= 255 * self.config.vivid) & (sample[..., 2] >= 50)
-        return self.config.colour * min(
-            int(np.count_nonzero(vivid)) / vivid.size / self.config.vivid_share, 1
-        )
+        config = self.config
+        return config.colour * min(_vivid_share(image[4::8, 4::8], config.vivid) / config.vivid_share, 1)
+
+
+@kernel
+def _vivid_share(pixels: Pixels, saturation: float) -> float:
+    rows, columns, _ = pixels.shape
+    count = 0
+    for row in range(rows):
+        for column in range(columns):
+            red, green, blue = pixels[row, column, 0], pixels[row, column, 1], pixels[row, column, 2]
+            brightest = max(red, green, blue)
+            count += brightest >= 50 and min(red, green, blue) <= (1 - saturation) * brightest
+    return float(count / (rows * columns))
 
 
 class Coincidence(_Innate):

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from tectum.cognition.percepts import SATED, Appraisal, Candidate, Candidates, M
 
 _LESSON_STEPS, _REVIEW_STEPS = 5, 25
 _DULL_STEPS = 24  # between glimpses of something still, that is not looked at
+_KNOWN_S, _KNOWN_WAIT = 6.0, 3.0  # what has been in view for this long waits this many times longer
 _NAMED_S = 4.0  # a name draws the gaze in full for half of this
 _MOST_SOUGHT = 12
 _PLAIN = 0.3  # a thing of one colour stands out by itself, and a search would find that colour everywhere
@@ -82,7 +83,7 @@ class Mind:
         recent, intact = self.recent, self.intact
         recent.steps += 1
         self.learned.steps += learning
-        recent.founded, moment = [], replace(moment, answered=recent.contingencies.follow(moment))
+        recent.founded, moment = [], moment._replace(answered=recent.contingencies.follow(moment))
         felt = self._instincts.felt(moment, intact.instincts)
         recent.felt = max(recent.felt, felt)
         valuations = {each.identity: each.valuation for each in moment.candidates}
@@ -149,9 +150,10 @@ class Mind:
 
         def urgency(each: Candidate) -> float:
             waited = recent.steps - (each.valuation.glimpsed_step or -1000)
-            return bool(each.box) * waited * (1 + 3 * (each.identity == moment.attended) + 7 * each.shown)
+            staleness = 1 + (_KNOWN_WAIT - 1) * min(each.valuation.known_s / _KNOWN_S, 1)
+            return waited * ((1 + 3 * (each.identity == moment.attended)) / staleness + 7 * each.shown)
 
-        chosen = max(moment.candidates, key=urgency, default=None)
+        chosen = max((each for each in moment.candidates if each.box), key=urgency, default=None)
         if not (chosen and urgency(chosen) >= _DULL_STEPS and moment.obs["fresh"][SIGHT]):
             return
         valuation = chosen.valuation

@@ -65,10 +65,10 @@ def cut_glimpse(image: Pixels, candidate: Candidate, side_px: int, margin: float
     patch = cv2.getRectSubPix(image, (side, side), (box.column, box.row))
     if figure is None:
         figure = np.asarray(cv2.circle(np.zeros((33, 33), np.uint8), (16, 16), 16, (255,), -1))
-    stretch = np.array([box.width / figure.shape[1], box.height / len(figure)])
-    corner = (side - 1) / 2 - stretch * (np.array(figure.shape[::-1]) - 1) / 2
-    mask = cv2.warpAffine(figure, np.column_stack([np.diag(stretch), corner]), (side, side))
-    return squared(np.dstack([patch, mask]).astype(np.uint8), side_px) / 255
+    across, down = box.width / figure.shape[1], box.height / len(figure)
+    left, top = (side - 1 - box.width + across) / 2, (side - 1 - box.height + down) / 2
+    mask = cv2.warpAffine(figure, np.array([[across, 0, left], [0, down, top]]), (side, side))
+    return squared(np.asarray(cv2.merge([patch, mask]), np.uint8), side_px) / 255
 
 
 def squared(picture: Floats | Pixels, side: int) -> Floats:

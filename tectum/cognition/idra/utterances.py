@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tectum.arrays import Floats
+from tectum.arrays import Floats, kernel
 from tectum.cognition.idra.spectra import spectrogram
 
 _LEAD_STEPS = 6  # kept from before the onset: soft consonants, and the background
@@ -21,7 +21,7 @@ class Listening:
     steps: int = 0  # since the onset; 0 between utterances
     quiet_steps: int = _PAUSE_STEPS
     loudest: float = 0.0  # of late
-    powers: list[Floats] = field(default_factory=list)  # of each of those blocks, in each channel
+    powers: list[list[float]] = field(default_factory=list)  # of each of those blocks, in each channel
 
     @property
     def died_away(self) -> bool:
@@ -31,11 +31,12 @@ class Listening:
 
     def follow(self, audio: Floats, voiced: bool) -> Floats | None:
         """The spectrogram of an utterance, at the step in which it ends. A word counts over its own hiss."""
-        powers = np.array([*self.powers, audio.var(axis=1)])
-        swells = powers - powers.min(axis=0)  # so a channel that only hums counts for nothing
-        channel = int(swells.max(axis=0).argmax())
-        now, before = powers[-1, channel], powers[:-1, channel].max(initial=0)
-        self.loudest = max(float(now), _FORGETTING * self.loudest)
+        powers = [*self.powers, _variances(audio).tolist()]
+        channels = list(zip(*powers, strict=True))
+        swells = [max(each) - min(each) for each in channels]  # so one that only hums counts for nothing
+        channel = swells.index(max(swells))
+        now, before = channels[channel][-1], max(channels[channel][:-1], default=0.0)
+        self.loudest = max(now, _FORGETTING * self.loudest)
         voiced = voiced and now > _FADED * self.loudest
         if voiced and (now > _ONSET * before or (not self.steps and self.quiet_steps >= _PAUSE_STEPS)):
             self.steps = 1
@@ -43,7 +44,7 @@ class Listening:
             self.steps += 1
         self.quiet_steps = 0 if voiced else min(self.quiet_steps + 1, _PAUSE_STEPS)
         kept = _LEAD_STEPS + self.steps
-        self.blocks, self.powers = [*self.blocks, audio.copy()][-kept:], list(powers[-kept:])
+        self.blocks, self.powers = [*self.blocks, audio.copy()][-kept:], powers[-kept:]
         if self.steps < (_SHORTEST_STEPS if self.quiet_steps == _PAUSE_STEPS else _LONGEST_STEPS):
             return None
         self.steps, levels = (
@@ -52,3 +53,15 @@ class Listening:
         )  # a sum would cancel some pitches
         power = (10 ** (levels / 10)).sum(axis=0)
         return levels if power.max() > _LEAST_SWELL * power.min() else None
+
+
+@kernel
+def _variances(audio: Floats) -> Floats:
+    variances = np.empty(len(audio))
+    for channel in range(len(audio)):
+        total = squares = 0.0
+        for sample in range(audio.shape[1]):
+            total += audio[channel, sample]
+            squares += audio[channel, sample] * audio[channel, sample]
+        variances[channel] = max(squares / audio.shape[1] - (total / audio.shape[1]) ** 2, 0.0)
+    return variances

@@ -58,6 +58,7 @@ class ActionValues:
         self._likeness[REST, 1:] = self._likeness[1:, REST] = 0
         self.rows: dict[str, Floats] = {}
         self._noise = stored.noise if stored else 0.0
+        self._latest: tuple[State, Estimate] | None = None  # each arm also asks for the other's
         if stored:
             table = stored.table.astype(float)
             if not np.array_equal(stored.signatures, signatures):
@@ -70,6 +71,11 @@ class ActionValues:
         return StoredValues(signatures=self._signatures, rows=list(self.rows), table=table, noise=self._noise)
 
     def estimate(self, state: State) -> Estimate:
+        if self._latest is None or self._latest[0] != state:
+            self._latest = state, self._estimate(state)
+        return self._latest[1]
+
+    def _estimate(self, state: State) -> Estimate:
         """Each level corrects the one before, and then the rival that corrects it most."""
         noise = _LEAST_NOISE + self._noise
         prior = _PRIOR_TRIES + noise / _EFFECT_VARIANCE
@@ -105,6 +111,7 @@ class ActionValues:
 
     def credit(self, state: State, action: int, tries: float, outcome: float, expected: Floats) -> None:
         """`expected` is the worth that was estimated as the try began."""
+        self._latest = None
         earned = outcome if action == REST else outcome - expected[REST]
         error = tries * (earned - expected[action]) ** 2
         self._noise += (error - tries * self._noise) / _NOISE_TRIES
@@ -122,6 +129,7 @@ class ActionValues:
     def forget(self, rows: Iterable[str]) -> None:
         for row in rows:
             self.rows.pop(row, None)
+            self._latest = None
 
 
 def _squared_distances(first: Floats, second: Floats) -> Floats:

@@ -50,7 +50,7 @@ class Movement(NamedTuple):
         given, count = primitive.towards(self.target, self.time_s), 2 if primitive.part == "head" else 4
         with suppress(TypeError, ValueError):
             angles: Floats = np.asarray(given, float)
-            if angles.shape == (count,) and np.isfinite(angles).all():
+            if angles.shape == (count,) and math.isfinite(sum(angles.tolist())):
                 return angles
         raise TectumError(f"the primitive '{primitive.name}' must give {count} angles, not {given!r:.60}")
 

@@ -83,7 +83,7 @@ class OwnArms:
 
 def _tip(difference: cv2.typing.MatLike) -> tuple[float, float] | None:
     """The far end of the largest change that reaches in from the picture's edge."""
-    changed = (np.asarray(difference).max(axis=2) > _CHANGE).astype(np.uint8)
+    changed = ~np.asarray(cv2.inRange(difference, np.zeros(3), np.full(3, _CHANGE, float)), np.uint8)
     if cv2.countNonZero(changed) < _LEAST_CELLS:
         return None
     _, labels, measures, _ = cv2.connectedComponentsWithStats(erode(dilate(changed, 3), 3))

@@ -101,12 +101,15 @@ class Retina:
         recent, config = self.recent, self.config
         schedule, faces = recent.schedule, FaceTracker(recent.faces, frame, self.finder, config)
         schedule.owed[NEAR_FACES] |= faces.follow()
+        changed = recent.motion.watch(frame, faces.heads)
+        parts = schedule.due(frame, changed, config.idle_search_s)
         objects = ObjectTracker(
             recent.objects, recent.lost, frame, faces.plain_people, config, self._new_identity
         )
-        vanished = objects.follow(recent.background)
-        changed = recent.motion.watch(frame, faces.heads)
-        parts = schedule.due(frame, changed, config.idle_search_s)
+        vanished = False
+        if elapsed_s := schedule.objects_due(frame, changed or objects.stirring):
+            objects.frame = frame.after(elapsed_s)
+            vanished = objects.follow(recent.background)
         for part in parts:
             if part != OBJECTS:
                 self._search_faces(faces, far=part == FAR_FACES)

@@ -1,5 +1,6 @@
 """Convolution a step at a time, by overlap-save: a filter of up to one step's length, or several in a row."""
 
+import cv2
 import numpy as np
 
 from tectum.arrays import Complexes, Floats, kernel
@@ -13,7 +14,10 @@ FADE_IN = (np.arange(1, STEP_SAMPLES + 1) / STEP_SAMPLES).astype(np.float32)
 
 def spectra_of(signals: Floats) -> Complexes:
     """Along the last axis, padded with zeros to two steps."""
-    return np.ascontiguousarray(np.fft.rfft(signals.astype(np.float32, copy=False), FFT_SIZE))
+    padded = np.zeros((*signals.shape[:-1], FFT_SIZE), np.float32)
+    padded[..., : signals.shape[-1]] = signals
+    both_halves = cv2.dft(padded.reshape(-1, FFT_SIZE), flags=cv2.DFT_ROWS | cv2.DFT_COMPLEX_OUTPUT)
+    return np.asarray(both_halves).view(np.complex64).reshape(padded.shape)[..., :BINS].copy()
 
 
 def last_step_of(spectra: Complexes) -> Floats:

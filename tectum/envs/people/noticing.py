@@ -31,12 +31,13 @@ def can_see_robot(person: Person, world: World) -> bool:
     line = world.layout.eye - person.position
     if not person.visible or angle_between(person.facing, line) > _FIELD:
         return False
+    forward, left, up = line.tolist()
     for other in world.people:
-        offset = other.position - person.position
-        along = float(offset[:2] @ line[:2] / (line[:2] @ line[:2]))
-        if other.visible and 0 < along < 1:
-            aside, rise = math.dist(offset[:2], along * line[:2]), offset[2] - along * line[2]
-            if aside < _HIDING_M and rise > -0.1:
+        if other.visible and other is not person:
+            x, y, z = (other.position - person.position).tolist()
+            along = (x * forward + y * left) / (forward**2 + left**2)
+            aside, rise = math.hypot(x - along * forward, y - along * left), z - along * up
+            if 0 < along < 1 and aside < _HIDING_M and rise > -0.1:
                 return False
     return True
 

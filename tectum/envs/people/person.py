@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tectum.arrays import Floats
-from tectum.body.geometry import direction_of, unit_vector, wrapped
+from tectum.body.geometry import direction_of, rotation, wrapped
 from tectum.body.observation import STEP_S, STEP_SAMPLES
 from tectum.envs.acoustics.soundscape import SPEECH_RMS
 from tectum.envs.acoustics.sources import Source
@@ -92,7 +92,7 @@ class Person(Source):
     def facing(self) -> Floats:
         """The unit vector along which the head points."""
         yaw, pitch = self._head_angles
-        return unit_vector(yaw, -pitch)
+        return rotation(yaw, pitch)[:, 0]
 
     def show(self, visible: bool = True) -> None:
         """Bring the person into the room, or take them out of sight."""

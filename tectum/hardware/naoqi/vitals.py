@@ -41,12 +41,12 @@ class Vitals:
         self._keys = [sensor_key("Battery/Charge"), *TILT_KEYS]
         for joint in *driven, *legs:
             self._keys += [sensor_key(f"{joint}/Temperature", item) for item in ("Value", "Status")]
-        self.refresh()
-        for event in fall_events(naoqi):
+        for event in fall_events(naoqi):  # before the first reading, so that no fall comes between them
             link.subscribe(event, self._note_fall)
-        link.poll(_WATCH_S, self._note_sensors, "ALMemory", "getListData", self._keys)
         if link.call_if_offered("ALAutonomousLife", "getState"):
             link.poll(_WATCH_S, self._note_life, "ALAutonomousLife", "getState")
+        self.refresh()
+        link.poll(_WATCH_S, self._note_sensors, "ALMemory", "getListData", self._keys)
 
     def refresh(self) -> None:
         """Ask now, and wait for the answers."""

@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from tectum.arrays import Floats, Pixels, kernel
+from tectum.body.observation import STEP_S
 from tectum.cognition.percepts import Box
 from tectum.cognition.retina.faces.head import Head
 from tectum.cognition.retina.frame import POSE_ERROR, Frame
@@ -37,7 +38,7 @@ class Background:
     views: list[BackgroundView] = field(default_factory=list)  # the latest first
     changed: Pixels | None = None  # 1 where this picture differs from it
     before: Pixels | None = None  # the last picture
-    quiet: Pixels | None = None  # for each pixel, the pictures since it last differed from the one before
+    quiet: Pixels | None = None  # for each pixel, the steps since it last differed from the picture before
 
     def figures(self, frame: Frame, heads: Sequence[Head]) -> tuple[list[Figure], list[Box]]:
         """The objects that differ from the background, and the places that objects have left.
@@ -67,7 +68,7 @@ class Background:
         for x, y, patch in patches.find_patches(changed):
             window = np.s_[y : y + patch.shape[0], x : x + patch.shape[1]]
             mask = patches.without_ground(patch, image[window]) if turned else patch
-            mask = patches.moving_part(mask, quiet[window], min(_SETTLED_S / frame.elapsed_s, 255))
+            mask = patches.moving_part(mask, quiet[window], _SETTLED_S / STEP_S)
             if not mask.any() or (turned and patches.has_shifted(mask, image[window], background, x, y)):
                 rates[window] |= dilate(patch)
             elif patches.has_left(mask, image[window], background[window]):
@@ -109,9 +110,7 @@ class Background:
         if self.quiet is None or before is None or not frame.still:
             self.quiet = np.zeros(frame.half.shape[:2], np.uint8)
         else:
-            self.quiet = np.asarray(
-                (self.quiet + (self.quiet < 255)) * (1 - _differs(frame.half, before, before))
-            )
+            _count(self.quiet, _differs(frame.half, before, before), round(frame.elapsed_s / STEP_S) or 1)
         return self.quiet
 
     def _recall(self, frame: Frame) -> float | None:
@@ -166,6 +165,13 @@ def _differs(image: Pixels, low: Pixels, high: Pixels) -> Pixels:
     for at in range(len(changed)):
         changed[at] = beyond[3 * at] | beyond[3 * at + 1] | beyond[3 * at + 2]
     return changed.reshape(image.shape[:2])
+
+
+@kernel
+def _count(quiet: Pixels, changed: Pixels, steps: int) -> None:
+    counts, changes = quiet.ravel(), changed.ravel()
+    for at in range(len(counts)):
+        counts[at] = 0 if changes[at] else min(counts[at] + steps, 255)
 
 
 @kernel

@@ -49,9 +49,9 @@ def without_ground(patch: Pixels, image: Pixels) -> Pixels:
 def moving_part(patch: Pixels, quiet: Pixels, settled: float) -> Pixels:
     """Where part of a patch moves and the rest does not, the rest is ground that was wrongly remembered.
 
-    Nothing is left of a patch that has been quiet for `settled` pictures.
+    Nothing is left of a patch that has been quiet for `settled` steps.
     """
-    area, moving = cv2.countNonZero(patch), patch * (quiet < 3)
+    area, moving = cv2.countNonZero(patch), patch * (quiet < 4)
     if cv2.countNonZero(moving) > 0.1 * area:
         hull = cv2.fillConvexPoly(np.zeros_like(patch), cv2.convexHull(cv2.findNonZero(moving)), (255,))
         return patch & dilate(np.asarray(hull))

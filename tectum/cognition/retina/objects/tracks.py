@@ -30,6 +30,13 @@ class ObjectTracker:
     config: RetinaConfig
     new_identity: Callable[[], int]
 
+    @property
+    def stirring(self) -> bool:
+        """Whether any object has lately come or moved, or may be going."""
+        return any(
+            track.still_s < _LOST_S or 0 < track.empty_s <= track.unseen_s < _LOST_S for track in self.tracks
+        )
+
     def follow(self, background: Background) -> bool:
         """Follow every track, and take in what has come or moved. True if an object has gone missing."""
         frame = self.frame
