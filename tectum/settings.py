@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
 
 from tectum.errors import TectumError, unknown
 
@@ -12,6 +12,13 @@ _IN_A_FILES_TERMS = {  # in place of pydantic's words for Python's types
     "model_type": "this should be one table, as under [name]",
     "tuple_type": "this should be a list, as in [a, b], or tables that are each under [[name]]",
 }
+
+
+def lowered(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+AnyCase = BeforeValidator(lowered)
 
 
 class Settings(BaseModel):

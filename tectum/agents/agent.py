@@ -9,6 +9,7 @@ import numpy as np
 
 from tectum.agents import birth, lesions
 from tectum.agents.config import AgentConfig, ConfigSource, load_config
+from tectum.agents.face_finders import face_finder
 from tectum.agents.observations import check_observation
 from tectum.agents.plugins import Plugin, as_raised, only, plugin_classes, plugin_name
 from tectum.agents.report import Report, report_of
@@ -30,7 +31,6 @@ from tectum.cognition.motor.learned_policy import LearnedPolicy
 from tectum.cognition.motor.policy import joint_targets
 from tectum.cognition.motor.safety import ArmGuard
 from tectum.cognition.percepts import Appraisal, Moment, Situation, identified
-from tectum.cognition.retina.faces.innate.finder import InnateFaceFinder
 from tectum.cognition.retina.isolation import middle_things
 from tectum.cognition.retina.retina import Retina
 from tectum.cognition.sc.colliculus import Colliculus
@@ -67,7 +67,7 @@ class Agent:
         hand = self.retina.watch_hands(obs) if learning else None
         heard = cut.voices(self.ears.listen(obs, learning))
         sounds = self.colliculus.hear(heard, cut.sights(candidates))
-        candidates, speaker, lesson = self.speakers.attribute(obs, candidates, heard, sounds)
+        candidates, speaker, lesson = self.speakers.attribute(obs, candidates, heard, sounds, learning)
         self.ears.learn(cut.lesson(lesson))
 
         together = coincidence(candidates, attended)
@@ -90,7 +90,7 @@ class Agent:
 
         self._feedback = Feedback(candidates, focus, cut.sought(appraisal))
         self.steps_lived += learning
-        self.report = report_of(candidates, focus, maps, appraisal, movements)
+        self.report = report_of(candidates, focus, maps, appraisal, movements, self.face_finder)
         return to_action(angles)
 
     @classmethod
@@ -151,7 +151,9 @@ class Agent:
         for part in (*self._parts().values(), self._policy):
             part.reset()
         self._feedback = Feedback()
-        self.report = report_of((), None, self.colliculus.recent, Appraisal(np.zeros(0)), {})
+        self.report = report_of(
+            (), None, self.colliculus.recent, Appraisal(np.zeros(0)), {}, self.face_finder
+        )
 
     def lesion(self, name: str) -> None:
         """Turn off a map, `feedback`, `cm`, `om`, `gpm`, `policy` or an instinct."""
@@ -165,6 +167,11 @@ class Agent:
     def lesions(self) -> frozenset[str]:
         """The names of the parts that are off."""
         return self._lesions.names
+
+    @property
+    def face_finder(self) -> str:
+        """The one that it uses: "innate", "yunet" or a plug-in's name."""
+        return self.retina.finder.name
 
     def value_of(self, image_or_sound: Pixels | Floats) -> float:
         """The learned value, 0 to 1, of a picture with one thing in its middle or of a word at 16 kHz."""
@@ -208,11 +215,9 @@ class Agent:
             {name: space.shape for name, space in observation_space(rig).items()},
         )
         plugins = [plugin() for plugin in self._plugins]
-        self.retina = Retina(
-            rig, config.retina, only(FaceFinder, plugins) or InnateFaceFinder(file.face_detector)
-        )
+        self.retina = Retina(rig, config.retina, only(FaceFinder, plugins) or face_finder(file))
         self.ears = Ears(rig, config.hearing, file.hearing)
-        self.speakers = Speakers(rig, config.speakers)
+        self.speakers = Speakers(rig, config.speakers, file.lips)
         self.mind = Mind(config.idra, file.idra, plugins)
         self.attention = Attention(config.attention)
         self.colliculus = Colliculus(config.sc, file.maps)
@@ -238,6 +243,7 @@ class Agent:
                 lesions=sorted(self.lesions),
                 notes=self.notes,
                 hearing=self.ears.stored(),
+                lips=self.speakers.lip_model.learned,
                 idra=self.mind.learned.stored(),
                 skills=self.policy.stored(),
                 policy_memory=self._policy.memory,

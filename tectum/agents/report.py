@@ -35,6 +35,7 @@ class Report:
     left_primitive: str = "rest"  # an arm's: "rest", "reach", or the primitive that weighs most in its blend
     right_primitive: str = "rest"
     situation: str = "nothing"  # the kind of thing that is attended
+    face_finder: str = "innate"  # or "yunet", or a plug-in's name
 
 
 def report_of(
@@ -43,6 +44,7 @@ def report_of(
     maps: Maps,
     appraisal: Appraisal,
     movements: Mapping[str, Movement],
+    face_finder: str,
 ) -> Report:
     target = identified(candidates, focus.identity if focus else None)
     head, left, right = (
@@ -61,6 +63,7 @@ def report_of(
         left,
         right,
         kind_of(target),
+        face_finder,
     )
 
 

@@ -24,6 +24,7 @@ from tectum.cognition.percepts import Candidates, Focus, Maps, Sought
 from tectum.cognition.retina.faces.innate.training import FaceDetectorWeights
 from tectum.cognition.retina.retina import RetinaState
 from tectum.cognition.sc.growth import InnateMaps
+from tectum.cognition.speakers.lip_model import StoredLipModel
 from tectum.cognition.speakers.speakers import SpeakersState
 from tectum.errors import TectumError
 from tectum.files.archive import archive_bytes, read_archive
@@ -69,6 +70,7 @@ class AgentFile(Stored):
     maps: InnateMaps
     idra: StoredIdra
     hearing: StoredHearing | None = None
+    lips: StoredLipModel | None = None
     skills: StoredSkills | None = None
     policy_memory: dict[str, Numbers] = {}  # noqa: RUF012
     short_term: ShortTerm | None = None

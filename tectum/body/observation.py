@@ -23,7 +23,7 @@ def steps_in(seconds: float) -> int:
 class Observation(TypedDict):
     """Each array belongs to the receiver: a body never writes to it again."""
 
-    image: Pixels  # (rows, 320, 3), RGB
+    image: Pixels  # (rows, columns, 3), RGB: 320 columns, unless the rig says otherwise
     audio: Floats  # (channels, 640), in [-1, 1], gapless from step to step
     joints: Floats  # (10,) measured radians, or (0,) on a rig with no joints
     touch: Floats  # (3,), in [0, 1]

@@ -11,7 +11,7 @@ from tectum.body.robot_model import RobotModel
 from tectum.errors import TectumError
 from tectum.settings import Settings
 
-IMAGE_WIDTH = 320
+IMAGE_WIDTH, MAX_IMAGE_WIDTH = 320, 1920
 MAX_MICROPHONES = 16
 MAX_CHANNELS = 64  # of a device or a file
 
@@ -28,16 +28,18 @@ class Camera(Settings):
     position_m: Position = (0.0, 0.0, 0.0)
     tilt_deg: float = Field(0.0, ge=-90, le=90)  # positive looks down, as head pitch does
     mirrored: bool = False  # the device or file swaps left and right, which a real body undoes
+    width_px: int | None = Field(None, ge=IMAGE_WIDTH, le=MAX_IMAGE_WIDTH)  # left out: 320, or a file's own
 
     @property
     def shape(self) -> tuple[int, int]:
         """Rows and columns of obs["image"]."""
-        return round(IMAGE_WIDTH / self.aspect_ratio), IMAGE_WIDTH
+        width = self.width_px or IMAGE_WIDTH
+        return round(width / self.aspect_ratio), width
 
     @property
     def focal_px(self) -> float:
         """The focal length, in pixels of obs["image"]."""
-        return IMAGE_WIDTH / 2 / math.tan(math.radians(self.horizontal_fov_deg) / 2)
+        return (self.width_px or IMAGE_WIDTH) / 2 / math.tan(math.radians(self.horizontal_fov_deg) / 2)
 
     def unmirror(self, image: Pixels) -> Pixels:
         """A copy of a device's or file's picture, with left and right as they are in the room."""
@@ -94,6 +96,7 @@ class Rig(Settings):
     camera: Camera
     microphones: Microphones = Microphones()
     joints: Joints | None = None
+    real: bool = False  # each body sets it: true for devices and files, and false in the simulator
 
     @property
     def channels(self) -> int:

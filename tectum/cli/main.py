@@ -22,7 +22,7 @@ COMMANDS = {
     "run": "Score episodes of a task, each from the same agent.",
     "train": "Raise an agent on a task, saving as it goes.",
     "inspect": "Write one HTML page on what an agent has learned.",
-    "locate": "Find who speaks in a recording, frame by frame.",
+    "locate": "Find who speaks when, in any video.",
     "deploy": "Run an agent on a NAO, or on this computer's camera and microphones.",
     "replay": "Run an agent on what deploy --record saved.",
     "check": "Test a real body's camera, microphones and joints.",

@@ -16,6 +16,7 @@ LONG_AGO_S = 1000.0
 TALKING_DISTANCE_M = 1.75  # where a voice is taken to be, until a face is seen there
 SATED = 0.7  # the satiation from which a goal is not worth going after
 _NEAR_M = 0.4
+BAND_EDGES_HZ = (100, 500, 1200, 2500, 4500, 7000)
 # From log red, green and blue to brightness, red against green, and yellow against blue.
 OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0.71, -0.71, 0.0], [0.41, 0.41, -0.82]], np.float32)
 
@@ -28,20 +29,25 @@ class Box(NamedTuple):
     width: float
     height: float
 
+    def scaled(self, scale: float) -> "Box":
+        """The same in a picture that is so many times as large."""
+        column, row, width, height = self
+        return Box((column + 0.5) * scale - 0.5, (row + 0.5) * scale - 0.5, width * scale, height * scale)
+
 
 class SpeakerCues(NamedTuple):
     """How a candidate's lips and the sound at its place have gone together."""
 
     lips: float = 0.0  # smoothed lip motion, 0 to 1
-    synchrony: float = 0.0  # of mouth opening with loudness, −1 to 1
+    synchrony: float = 0.0  # of its lips with the voice, −1 to 1
     sound: float = 0.0  # the auditory map's activity at the candidate
     speaking: bool = False  # it is both seen and heard to speak
     adaptation: float = 0.0  # 0 to 1: how long it has been speaking
     moved_s: float = LONG_AGO_S  # since its lips last moved as in speech
     heard_s: float = LONG_AGO_S  # since a sound last came from there
     spoke_s: float = LONG_AGO_S  # since the voice was last its own
-    unread_s: float = 0.0  # since its mouth was last read
-    moments: tuple[float, ...] = (0.0,) * 6  # the fading sums behind `synchrony`
+    read_s: float = 0.0  # for how long it has been in view, without a break
+    speech: float = 0.0  # 0 to 1: how surely it is speaking. It is `speaking` above a half
 
 
 class Valuation(NamedTuple):
@@ -78,6 +84,10 @@ class Candidate(NamedTuple):
     yaw: float = 0.0  # roughly how far a face is turned to the picture's right
     lip_motion: float | None = None  # 0 at rest to about 1 in speech; None where this picture does not tell
     mouth_opening: float | None = None  # 0 at rest to about 1 wide open; None likewise
+    # Since the last picture, in usual movements: the lower lip, chin and upper lip downwards, the corners
+    # outwards, and the gain in darkness and in contrast between the lips. None likewise.
+    articulation: Floats | None = None
+    mouth_hidden: bool = False  # it is covered, or in profile
     still_s: float = LONG_AGO_S  # since it was seen to come or, if it is an object, to move
     figure: Pixels | None = None  # an object's outline: 255 on it and 0 on its ground, stretched over the box
     clear: bool = False  # whole, sharp and outlined in this picture, and so fit to learn from
@@ -129,6 +139,7 @@ class Heard(NamedTuple):
     loudness: float = 0.0  # 0 in steady noise, about 1 in clear speech
     steadiness: float = 1.0  # 0 in mid-saccade, when nothing is heard
     microphones: int = 0  # how many tell something of their own. With fewer than two, sound has no direction
+    bands: Floats | None = None  # the log power between each two of BAND_EDGES_HZ
 
     @property
     def presence(self) -> float:
@@ -221,6 +232,7 @@ class Appraisal(NamedTuple):
     founded: tuple[int, ...] = ()  # the places in `categories` that have just been given to new ones
     vivid: float = 0.0  # the part of `instinct` that comes from the looks of what is in view
     held_s: float = 0.0  # for how long a hand has held something
+    answered_arm: int | None = None  # the one that earned `surprise`, if that is the world's answer to it
 
 
 class Situation(NamedTuple):

@@ -119,7 +119,12 @@ class World:
         """`place` is the head's. The same `face` number gives the same looks."""
         looks = Looks.draw(face, skin_tone, female, self.scene.room.saturation)
         person = Person(
-            self.stage, AnimatedFace(looks, portrait), place, self.layout.eye, self._rng.spawn(1)[0]
+            self.stage,
+            AnimatedFace(looks, portrait),
+            place,
+            self.layout.eye,
+            self._rng.spawn(1)[0],
+            self.scene.crowd.gestures_per_min,
         )
         self.people.append(person)
         self.sources.append(person)

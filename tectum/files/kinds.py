@@ -17,6 +17,9 @@ class FileKind(Enum):
     LIVE_LOG = "the log of a live run", rb"seed,episode,time_s,utc,[^\n]*,learning,paused,mark\r?\n"
     LOG = "a log", rb"seed,episode,time_s,utc,[^\n]*,mark\r?\n"
     LOCATIONS = "a table from locate", rb"time_s,azimuth_deg,elevation_deg,confidence,speaking\r?\n"
+    FACES = "a table of faces", rb"time_s,person,x,y,width,height,speech,speaking\r?\n"
+    # An ELAN file is never among them: people go on annotating in it.
+    TURNS = "a list of turns", rb"person,start_s,end_s,face_finder\r?\n|SPEAKER [^\n]* person_\d+ <NA> <NA>\n"
     VIDEO = "a video", rb".{4}ftyp"  # if it also has the tag
     LIVE_VIDEO = "a video that cannot be made again", rb".{4}ftyp"
     PREVIEW = "a preview", rb"(\x89PNG|\xff\xd8).*" + REPEATABLE_TAG.encode()
@@ -30,7 +33,9 @@ class FileKind(Enum):
 
 
 # A rig is not among them, since the one that `check` writes is finished by hand.
-REPEATABLE = frozenset(FileKind[name] for name in ("LOG", "LOCATIONS", "VIDEO", "PREVIEW", "PLOT", "PAGE"))
+REPEATABLE = frozenset(
+    FileKind[name] for name in ("LOG", "LOCATIONS", "FACES", "TURNS", "VIDEO", "PREVIEW", "PLOT", "PAGE")
+)
 
 
 def kind_of(path: Path) -> FileKind:

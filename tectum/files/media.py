@@ -1,8 +1,10 @@
 """Reading sound and video as streams, whatever their container."""
 
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, cast
@@ -29,10 +31,17 @@ _ANY_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if int(av.__version__
 Kind = Literal["audio", "video"]
 
 
-class DecodedImage(NamedTuple):
+@dataclass
+class DecodedImage:
     time_s: float  # on the file's own clock
     duration_s: float
-    image: Pixels  # RGB and upright
+    size: tuple[int, int]  # the video's own columns and rows, upright
+    _convert: Callable[[], Pixels]
+
+    @cached_property
+    def image(self) -> Pixels:
+        """RGB and upright. It is made only if it is asked for, since a step shows one frame of several."""
+        return self._convert()
 
 
 class DecodedSound(NamedTuple):
@@ -43,6 +52,7 @@ class DecodedSound(NamedTuple):
 class Contents(NamedTuple):
     duration_s: float | None
     channels: int  # 0 in a file with no sound
+    has_video: bool
 
 
 def describe(path: str | Path) -> Contents:
@@ -50,7 +60,8 @@ def describe(path: str | Path) -> Contents:
     with _open(path) as container:
         track = _track(container, "audio")
         duration_s = container.duration / av.time_base if container.duration else None
-        return Contents(duration_s, track.codec_context.channels if track else 0)
+        channels = track.codec_context.channels if track else 0
+        return Contents(duration_s, channels, _track(container, "video") is not None)
 
 
 def read_sound(path: str | Path) -> Floats:
@@ -90,6 +101,15 @@ def stream_pictures(path: str | Path, width: int) -> Generator[DecodedImage, Non
     """Each frame as a player shows it, scaled to `width`. All keep the shape of the first."""
     reformatter = VideoReformatter()
     height, end_s = 0, 0.0
+
+    def convert(frame: av.VideoFrame, on_its_side: bool, down: int, across: int) -> Pixels:
+        columns, rows = (height, width) if on_its_side else (width, height)
+        scaling = Interpolation.AREA if frame.width == columns else _SCALING
+        scaled = reformatter.reformat(frame, columns, rows, "rgb24", interpolation=scaling, threads=1)
+        return np.ascontiguousarray(
+            scaled.to_ndarray().swapaxes(0, int(on_its_side))[::down, ::across], np.uint8
+        )
+
     with _open(path) as container:
         track = _track(container, "video")
         for frame in _decode(container, "video", path):
@@ -97,13 +117,11 @@ def stream_pictures(path: str | Path, width: int) -> Generator[DecodedImage, Non
             if not height:
                 aspect = frame.width / frame.height * float(track.sample_aspect_ratio or 1)
                 height = max(round(width * aspect if on_its_side else width / aspect), 1)
-            columns, rows = (height, width) if on_its_side else (width, height)
-            scaled = reformatter.reformat(frame, columns, rows, "rgb24", interpolation=_SCALING, threads=1)
-            image = scaled.to_ndarray().swapaxes(0, int(on_its_side))[::down, ::across]
+                size = (frame.height, frame.width) if on_its_side else (frame.width, frame.height)
             time_s = end_s if frame.pts is None else frame.time
             duration_s = float(frame.duration * frame.time_base) if frame.duration else STEP_S
             end_s = time_s + duration_s
-            yield DecodedImage(time_s, duration_s, image.astype(np.uint8, "C"))
+            yield DecodedImage(time_s, duration_s, size, partial(convert, frame, on_its_side, down, across))
 
 
 def _orientation(frame: av.VideoFrame) -> tuple[bool, int, int]:

@@ -35,6 +35,7 @@ class Header(Settings):
     tectum_version: str
     agent: str | None = None  # the name of an agent that has no file
     seed: int = 0
+    face_finder: str | None = None  # the one that ran
 
 
 class Notes(Settings):

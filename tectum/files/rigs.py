@@ -27,7 +27,7 @@ def load_rig(source: RigSource = None) -> Rig:
 
 
 def save_rig(rig: Rig, path: str | Path) -> None:
-    write_text(path, tomli_w.dumps(rig.model_dump(exclude_none=True)))
+    write_text(path, tomli_w.dumps(rig.model_dump(exclude_none=True, exclude={"real"})))
 
 
 def _rig_from(table: Mapping[str, Any], source: object) -> Rig:

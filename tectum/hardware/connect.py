@@ -49,9 +49,9 @@ def connect(
 
         eye: CameraFeed
         if link and camera is None:
-            eye = NaoCamera(link)
+            eye = NaoCamera(link, assumed.camera.shape[1])
         else:
-            eye = devices.enter_context(closing(DeskCamera(camera)))
+            eye = devices.enter_context(closing(DeskCamera(camera, assumed.camera.shape[1])))
             if not given:
                 assumed = assumed.changed({"camera.horizontal_fov_deg": _WEBCAM_FOV_DEG})
                 mounting = "fixed to the robot's head" if link else "level"
@@ -77,6 +77,7 @@ def connect(
             "microphones.positions_m": assumed.microphones.positions_m[: len(channels)],
             "microphones.channels": None if is_plain else channels,
             "joints": assumed.joints if link else None,
+            "real": True,
         }
         final = assumed.changed(found, eye.name)
         motors = NaoMotors(link, naoqi, final.joints, arms) if link else None

@@ -172,7 +172,10 @@ def _record_steps(
         kind = type(agent)
         baselines = (key for key, rival in RIVALS.items() if rival is kind)
         name = next(baselines, f"{kind.__module__}:{kind.__name__}")
-    header = Header(rig=controls.body.rig, tectum_version=__version__, agent=name, seed=seed)
+    finder = agent.face_finder if isinstance(agent, Agent) else None
+    header = Header(
+        rig=controls.body.rig, tectum_version=__version__, agent=name, seed=seed, face_finder=finder
+    )
     recorder = outputs.open(Recorder(path, header, saved, seconds))
 
     def add(step: Step) -> None:

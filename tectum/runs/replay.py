@@ -59,6 +59,7 @@ def replay(
     is_exact = (
         seed is None and not any(choice.values()) and body.recording.header.tectum_version == __version__
     )
+    is_unchanged = not any(choice.get(key) for key in ("agent", "config", "settings"))
     log_output = Output(log, FileKind.LOG, bool(is_exact and log and _is_log_of(body.recording, log)))
     wanted = agent_output(out, choice.get("agent")), Output(video, FileKind.VIDEO), log_output
 
@@ -78,6 +79,12 @@ def replay(
         if not choice.get("agent"):
             choice |= _starting_agent(body.recording, choice.get("plugins", ()))
         agent = build_agent(body.rig, seed, **choice)
+        recorded = body.recording.header.face_finder
+        if is_unchanged and isinstance(agent, Agent) and recorded not in (None, agent.face_finder):
+            raise TectumError(
+                f"{file} was recorded with the face finder {recorded!r:.40}, and '{agent.face_finder}' would"
+                f" act otherwise: to replay it all the same, --set retina.faces={agent.face_finder}"
+            )
         if out:
             outputs.open(Checkpoints(out, require_own_agent(agent, "--out").copy))
         controls = _AsRecorded(body, agent, choice.get("frozen", False))

@@ -23,6 +23,7 @@ _REPORT_COLUMNS = (
     "situation",
     "left_primitive",
     "right_primitive",
+    "face_finder",
 )
 _TOUCH_COLUMNS = ("touch_head", "touch_left_hand", "touch_right_hand")
 
@@ -80,4 +81,5 @@ def _report_cells(report: Report | None) -> list[object]:
         report.situation,
         report.left_primitive,
         report.right_primitive,
+        report.face_finder,
     ]

@@ -10,7 +10,7 @@ from tectum.agents.report import Report
 from tectum.arrays import Floats, Pixels
 from tectum.body.geometry import Viewpoint, unit_vector
 from tectum.body.observation import HEAD_TOUCH, SIGHT
-from tectum.body.rig import IMAGE_WIDTH, Camera
+from tectum.body.rig import Camera
 from tectum.cognition.percepts import Maps
 
 Colour = tuple[int, int, int]
@@ -59,7 +59,7 @@ def robot_view(step: Step, camera: Camera, width: int = 640) -> Pixels:
     picture = resized(step.obs["image"], width)
     report, status, colour = step.report, "", WHITE
     if report is not None:
-        _draw_candidates(picture, report)
+        _draw_candidates(picture, report, camera)
         _draw_target(picture, report, Viewpoint(camera, *step.obs["pose"][SIGHT].tolist()))
         status = f"speaker found, {report.primitive}" if report.speaking else report.primitive
         colour = SPEAKING if report.speaking else WHITE
@@ -112,8 +112,8 @@ def _map_panel(activity: Floats, name: str, width: int) -> Pixels:
     return panel
 
 
-def _draw_candidates(picture: Pixels, report: Report) -> None:
-    scale = picture.shape[1] / IMAGE_WIDTH
+def _draw_candidates(picture: Pixels, report: Report, camera: Camera) -> None:
+    scale = picture.shape[1] / camera.shape[1]
     for candidate in report.candidates:
         if candidate.box is None:
             continue
@@ -136,13 +136,13 @@ def _draw_target(picture: Pixels, report: Report, viewpoint: Viewpoint) -> None:
         return
     colour = SPEAKING if report.speaking else ATTENDING
     rows, columns = picture.shape[:2]
-    scale = columns / IMAGE_WIDTH
+    scale = columns / (2 * viewpoint.centre_px[0] + 1)
     point = unit_vector(report.target.azimuth, report.target.elevation) * report.target.distance
     pixel = viewpoint.pixel_of(point)
     if pixel is not None:
         column, row = (round((coordinate + 0.5) * scale) for coordinate in pixel)
         if 0 <= column < columns and 0 <= row < rows:
-            cv2.circle(picture, (column, row), round(26 * scale), colour, 2, cv2.LINE_AA)
+            cv2.circle(picture, (column, row), round(columns / 12.3), colour, 2, cv2.LINE_AA)
             return
     _, left, up = ((point - viewpoint.origin) @ viewpoint.rotation).tolist()
     bearing = math.atan2(-up, -left)

@@ -1,7 +1,7 @@
 """The cochlea: finds the cells of time and frequency where a new sound stands above the steady noise."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import cv2
@@ -10,6 +10,7 @@ import numpy as np
 from tectum.arrays import Complexes, Floats, Ints, kernel
 from tectum.body.observation import SAMPLE_RATE, STEP_S, STEP_SAMPLES
 from tectum.cognition.hearing.config import HearingConfig
+from tectum.cognition.percepts import BAND_EDGES_HZ
 
 FRAME, HOP = 256, 128
 BIN_HZ = SAMPLE_RATE / FRAME
@@ -21,6 +22,8 @@ _ECHO_DECAY = 0.8  # per frame, of the power expected to linger
 _NOISY_SPEED = 2.0  # rad/s of the head from which its motors' noise is learned
 _YOUNG_STEPS = 8
 _SILENCE = 1e-12
+_BAND_BINS = np.round(np.array(BAND_EDGES_HZ) / BIN_HZ).astype(np.int64)
+_PEAK_DECAY, _BELOW_PEAK = 0.992, 1e-3  # per frame; of power
 
 
 class Cells(NamedTuple):
@@ -50,6 +53,7 @@ class CochleaState:
     steady: NoiseEstimate
     motors: NoiseEstimate  # what is heard while the head turns fast
     echo: Floats  # (bins,) power expected to linger from earlier frames
+    peaks: Floats = field(default_factory=lambda: np.zeros(len(_BAND_BINS) - 1))  # of each band's power
 
 
 class Cochlea:
@@ -73,6 +77,10 @@ class Cochlea:
         frames = _windowed(samples)
         spectra = np.asarray(cv2.dft(frames, flags=cv2.DFT_ROWS | cv2.DFT_COMPLEX_OUTPUT)).view(np.complex64)
         return spectra[:, : self.bin_count, 0].T.astype(complex, "C").reshape(self.bin_count, -1, len(audio))
+
+    def band_levels(self, state: CochleaState, spectra: Complexes, rows: list[int]) -> Floats:
+        """The step's log power in each band. What lies far below the recent peak counts as silence."""
+        return _band_levels(spectra, np.array(rows, int), state.peaks)
 
     def find_cells(self, state: CochleaState, spectra: Complexes, rows: list[int], speed: float) -> Cells:
         """In the channels `rows`. `speed` is the head's, in rad/s: its motors' noise is expected."""
@@ -115,6 +123,21 @@ def _windowed(samples: Floats) -> Floats:
         for at in range(FRAME):
             frames[row, at] = own[at] * _WINDOW[at]
     return frames
+
+
+@kernel
+def _band_levels(spectra: Complexes, rows: Ints, peaks: Floats) -> Floats:
+    bins, frames, _ = spectra.shape
+    levels = np.zeros(len(peaks))
+    for band in range(len(peaks)):
+        for frame in range(frames):
+            power = _SILENCE
+            for at in range(_BAND_BINS[band], min(_BAND_BINS[band + 1], bins)):
+                for row in rows:
+                    power += spectra[at, frame, row].real ** 2 + spectra[at, frame, row].imag ** 2
+            peaks[band] = max(power, _PEAK_DECAY * peaks[band])
+            levels[band] += math.log(power + _BELOW_PEAK * peaks[band]) / frames
+    return levels
 
 
 @kernel

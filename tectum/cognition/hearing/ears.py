@@ -91,15 +91,16 @@ class Ears:
         array = self._working()
         cells = self.cochlea.find_cells(state.cochlea, spectra, array.rows, speed)
         state.still_steps += speed < _STILL
+        bands = self.cochlea.band_levels(state.cochlea, spectra, array.rows)
         if array.count < 2 or len(cells.bins) < 3 or steadiness < 0.05:
-            return Heard((), None, cells.loudness * steadiness, steadiness, array.count)
+            return Heard((), None, cells.loudness * steadiness, steadiness, array.count, bands)
 
         rotation = head_rotation(*(pose + before) / 2)
         voices, loudest = self._locate(cells, rotation, steadiness, learning and not array.faults)
         if loudest and loudest.strength > 0.5 and self._may_be_ears() and not array.faults:
             towards = unit_vector(loudest.azimuth, 0.0) @ rotation @ self.head.offsets[0]
             state.shadow.measure(spectra, cells, 2 * float(towards) / self.head.aperture)
-        return Heard(voices, loudest, cells.loudness * steadiness, steadiness, array.count)
+        return Heard(voices, loudest, cells.loudness * steadiness, steadiness, array.count, bands)
 
     def learn(self, lesson: HearingLesson) -> None:
         """Take what sight made of the step just heard. It calibrates only if it listened to learn."""

@@ -54,6 +54,7 @@ class Contingencies:
     talking_s: float = 0.0
     answered_s: float = LONG_AGO_S
     answer: float = 0.0
+    answered_arm: int | None = None
 
     def follow(self, moment: Moment) -> float:
         """From 0 to 1, how surely the world has just answered."""
@@ -66,7 +67,7 @@ class Contingencies:
             )
             return 0.0
         changes = self._is_sounding(moment), any(each.still_s == 0 for each in moment.candidates)
-        answer = 0.0
+        answer = 0.0, 0
         for arm, tallies in enumerate(self.tallies):
             own = slice(arm * _ARM_JOINTS, (arm + 1) * _ARM_JOINTS)
             moved = math.dist(self.joints[own], before[own]) > _MOVING
@@ -74,10 +75,10 @@ class Contingencies:
             for tally, changed in zip(tallies, changes, strict=True):
                 tally.add(moved_s, changed)
                 if changed and moved_s < _ANSWER_S:
-                    answer = max(answer, tally.contingency)
+                    answer = max(answer, (tally.contingency, arm))
         self.answered_s += STEP_S
-        if answer and self.answered_s > _APART_S:
-            self.answer, self.answered_s = answer, 0.0
+        if answer[0] and self.answered_s > _APART_S:
+            (self.answer, self.answered_arm), self.answered_s = answer, 0.0
         return self.answer * (self.answered_s < _FELT_S)
 
     def _is_sounding(self, moment: Moment) -> bool:

@@ -113,6 +113,7 @@ class Mind:
             tuple(recent.founded),
             vivid,
             recent.held_s,
+            recent.contingencies.answered_arm if felt[0] and felt[1] == "contingency" else None,
         )
 
     def _surprise(self, candidates: Candidates, felt: float) -> float:

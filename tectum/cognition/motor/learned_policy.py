@@ -124,7 +124,8 @@ class LearnedPolicy(Policy):
         ):
             attempts.append(self._begin(part, situation))
         *ended, attempt = attempts
-        attempts[0].surprise += situation.appraisal.surprise
+        if (arm := situation.appraisal.answered_arm) is None or part is self._arms[arm]:
+            attempts[0].surprise += situation.appraisal.surprise
         for each in ended:
             each.since_s += STEP_S
             if each.since_s >= _REACTION_S:

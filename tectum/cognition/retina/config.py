@@ -1,8 +1,10 @@
 """The retina's constants."""
 
+from typing import Annotated, Literal
+
 from pydantic import Field
 
-from tectum.settings import Settings
+from tectum.settings import AnyCase, Settings
 
 
 class FaceTrainingConfig(Settings):
@@ -16,7 +18,8 @@ class FaceTrainingConfig(Settings):
 class RetinaConfig(Settings):
     birth: FaceTrainingConfig = FaceTrainingConfig()
 
-    # Faces.
+    # Faces. `auto` takes YuNet for a real camera or a file, and the innate finder in the simulator.
+    faces: Annotated[Literal["auto", "innate", "yunet"], AnyCase] = "auto"
     head_width_m: float = Field(0.15, gt=0.01, le=1)  # turns apparent size into distance
     face_log_odds: float = Field(2.7, ge=-10, le=30)  # the finder's answer that makes a still thing a face
     motion_log_odds: float = Field(3.0, ge=0, le=30)  # what moving by itself adds to that answer

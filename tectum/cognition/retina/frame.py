@@ -33,7 +33,7 @@ class Frame:
     @cached_property
     def projection(self) -> Floats:
         """The matrix from rays in the body frame to homogeneous pixels."""
-        lens = pinhole(self.viewpoint.focal_px, self.pyramid.colour.shape[:2])
+        lens = pinhole(self.viewpoint.focal_px, self.pyramid.shape)
         return np.asarray(lens @ self.viewpoint.rotation.T)
 
     @cached_property
@@ -66,7 +66,7 @@ class Frame:
 
     def clearance(self, column: float, row: float) -> float:
         """Pixels from a place to the picture's nearest edge; negative outside it."""
-        rows, columns = self.pyramid.colour.shape[:2]
+        rows, columns = self.pyramid.shape
         return min(column, row, columns - 1 - column, rows - 1 - row)
 
     def cuts(self, box: Box) -> bool:

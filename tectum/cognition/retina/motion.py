@@ -9,9 +9,10 @@ import numpy as np
 from tectum.arrays import Floats, Pixels
 from tectum.cognition.retina.faces.head import Head
 from tectum.cognition.retina.frame import Frame
+from tectum.cognition.retina.pyramid import Pyramid
 
-_OCTAVE = 2
-_CELL_PX = 2**_OCTAVE
+_CELL_PX = 4
+_SAME_SHOT = 0.7  # the least correlation of two pictures running
 _CHANGE, _NOISIEST = 7, 3  # steps of log brightness
 _COLOUR_CHANGE = 70  # levels of one channel: a thing may come that is as bright as its ground
 _MEMORY_S = 0.4
@@ -24,9 +25,16 @@ class MotionMap:
     colours_before: Pixels | None = None
     activity: Floats | None = None  # for each cell, the share of recent pictures in which it changed
 
+    def is_cut(self, pyramid: Pyramid) -> bool:
+        """Whether a picture shows another shot than the last. A change of light leaves its pattern."""
+        image = pyramid.at_step(_CELL_PX)
+        if self.before is None or cv2.norm(image, self.before, cv2.NORM_L1) < _CHANGE * image.size:
+            return False
+        return float(cv2.matchTemplate(image, self.before, cv2.TM_CCOEFF_NORMED)[0, 0]) < _SAME_SHOT
+
     def watch(self, frame: Frame, heads: list[Head]) -> bool:
         """Take in a picture, and say whether anything changed in it."""
-        image, before, colours_before = frame.pyramid.octaves[_OCTAVE], self.before, self.colours_before
+        image, before, colours_before = frame.pyramid.at_step(_CELL_PX), self.before, self.colours_before
         colours = cv2.resize(frame.pyramid.colour, None, fx=1 / 8, fy=1 / 8)
         self.before, self.colours_before = image, np.asarray(colours)
         if before is None or colours_before is None or not frame.still:

@@ -14,7 +14,7 @@ from tectum.body.rig import Camera
 from tectum.body.robot_model import Arm, RobotModel
 from tectum.cognition.percepts import HandSighting
 from tectum.cognition.retina.objects.figure import dilate, erode
-from tectum.cognition.retina.pyramid import halve
+from tectum.cognition.retina.pyramid import shrunk
 
 _REMEMBERED_STEPS = 12  # longer than a picture takes to arrive
 _RADIUS_M, _HANGING_M = 0.035, -0.11  # an arm whose elbow and fingertips are below that is out of sight
@@ -66,7 +66,10 @@ class OwnArms:
         moving = [arm for arm in arms if max(shifts[arm.joints]) > _SLOWEST]
         if len(moving) != 1 or max(shifts[: len(pose)]) > _STILL:
             return None
-        arm, self.picture = moving[0], halve(halve(obs["image"]))
+        arm, self.picture = (
+            moving[0],
+            shrunk(obs["image"], (camera.shape[0] // _CELL_PX, camera.shape[1] // _CELL_PX)),
+        )
         if earlier is None or max(shifts[arm.joints]) > _FASTEST:
             return None
         if not (tip := _tip(cv2.absdiff(self.picture, earlier))):

@@ -1,16 +1,18 @@
 """A picture as the face pathway sees it: log brightness, at every octave of size."""
 
 import math
+from functools import cached_property, lru_cache
 
 import cv2
 import numpy as np
 
 from tectum.arrays import Floats, Pixels, kernel
+from tectum.body.rig import IMAGE_WIDTH
 
 _DARK = 12  # grey levels below which differences are mostly sensor noise
 # Equal ratios of brightness become equal steps, so a dark face in dim light looks like any other.
 _LOGARITHM = np.round(255 * np.log1p(np.arange(256) / _DARK) / math.log1p(255 / _DARK)).astype(np.uint8)
-OCTAVES = 4
+_OCTAVES = 4
 
 
 def log_brightness(grey: Pixels) -> Pixels:
@@ -22,6 +24,13 @@ def halve(image: Pixels) -> Pixels:
     return np.asarray(
         cv2.resize(image[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)
     )
+
+
+def shrunk(image: Pixels, shape: tuple[int, int]) -> Pixels:
+    """By halves first, which is far quicker than averaging over areas of any size."""
+    while image.shape[1] >= 2 * shape[1] and len(image) > 1:
+        image = halve(image)
+    return image if image.shape[:2] == shape else np.asarray(cv2.resize(image, shape[::-1]))
 
 
 def with_margin(image: Pixels, margin: int) -> Pixels:
@@ -61,24 +70,31 @@ def similarities(places: Floats) -> Floats:
     return warps
 
 
-# From the picture's pixels to each octave's.
-_TO_OCTAVE = [
-    np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])
-    for scale in 0.5 ** np.arange(OCTAVES)
-]
-
-
 class Pyramid:
+    """Places are in pixels of `colour`, which is 320 wide. A larger picture adds finer octaves."""
+
     def __init__(self, image: Pixels) -> None:
-        self.colour = image
+        self.full, self.scale = image, max(image.shape[1] / IMAGE_WIDTH, 1)
+        self.shape = round(len(image) / self.scale), round(image.shape[1] / self.scale)
         self.octaves = [log_brightness(np.asarray(cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)))]
-        for _ in range(OCTAVES - 1):
+        for _ in range(_OCTAVES - 1 + int(math.log2(self.scale))):
             self.octaves.append(halve(self.octaves[-1]))
 
+    @cached_property
+    def colour(self) -> Pixels:
+        return shrunk(self.full, self.shape)
+
     def source(self, step_px: float) -> tuple[Pixels, Floats]:
-        """The octave to sample at this spacing, and the matrix that takes the picture's pixels to it."""
-        octave = min(max(math.floor(math.log2(step_px / 0.8)), 0), OCTAVES - 1)
-        return self.octaves[octave], _TO_OCTAVE[octave]
+        """The octave to sample at this spacing, and the matrix that takes places to its pixels."""
+        octave = self._octave(step_px / 0.8)
+        return self.octaves[octave], _to_pixels(self.scale / 2**octave)
+
+    def at_step(self, step_px: float) -> Pixels:
+        """The whole picture at this spacing."""
+        octave = self._octave(step_px)
+        shrink = 2**octave / (step_px * self.scale)
+        image = self.octaves[octave]
+        return np.asarray(cv2.resize(image, None, fx=shrink, fy=shrink)) if shrink < 0.999 else image
 
     def patches(self, places: Floats, size: int) -> Floats:
         """A patch for each row of column, row, pixels a step and roll."""
@@ -89,3 +105,11 @@ class Pyramid:
             image, to_octave = self.source(step_px)
             patches[index] = sample(image, (to_octave @ warp)[None], size)
         return patches
+
+    def _octave(self, step_px: float) -> int:
+        return min(max(math.floor(math.log2(step_px * self.scale) + 1e-6), 0), len(self.octaves) - 1)
+
+
+@lru_cache(maxsize=32)
+def _to_pixels(scale: float) -> Floats:
+    return np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2], [0, 0, 1]])

@@ -28,6 +28,7 @@ _STEADY = math.radians(0.5)  # of turn between two pictures
 @dataclass
 class RetinaState:
     faces: list[FaceTrack] = field(default_factory=list)
+    absent: list[FaceTrack] = field(default_factory=list)  # lately gone from their places
     objects: list[ObjectTrack] = field(default_factory=list)
     lost: list[ObjectTrack] = field(default_factory=list)
     motion: MotionMap = field(default_factory=MotionMap)
@@ -45,7 +46,10 @@ class Retina:
     """Finds heads and objects, follows them through the head's turns, and remembers those out of view."""
 
     def __init__(self, rig: Rig, config: RetinaConfig, finder: FaceFinder) -> None:
-        self.camera, self.robot, self.config, self.finder = rig.camera, rig.robot, config, finder
+        self.robot, self.config, self.finder = rig.robot, config, finder
+        # It works in the pixels of a picture 320 wide, and takes only faces from anything finer.
+        self.camera = rig.camera.model_copy(update={"width_px": None})
+        self._scale = rig.camera.shape[1] / self.camera.shape[1]
         self._templates: dict[int, SearchTemplate] = {}
         self.recent = RetinaState()
 
@@ -54,14 +58,17 @@ class Retina:
 
     def see(self, obs: Observation, before: Candidates = (), sought: Sequence[Sought] = ()) -> Candidates:
         """Call at every step. Faces come first, and each keeps what other parts added to it `before`."""
+        pyramid = Pyramid(obs["image"]) if obs["fresh"][SIGHT] else None
+        if pyramid and not self.robot and self.recent.motion.is_cut(pyramid):
+            self.recent = RetinaState(identities=self.recent.identities)
         recent, config = self.recent, self.config
         recent.picture_age_s += STEP_S
-        tracks: list[FaceTrack | ObjectTrack] = [*recent.faces, *recent.objects]
+        tracks: list[FaceTrack | ObjectTrack] = [*recent.faces, *recent.absent, *recent.objects]
         for track in tracks:
             track.unseen_s += STEP_S
             track.still_s += STEP_S
         recent.arms.feel(obs["joints"])
-        frame = self._frame(obs) if obs["fresh"][SIGHT] else None
+        frame = self._frame(obs, pyramid) if pyramid else None
         if frame:
             self._look(frame, sought)
         recent.faces = [track for track in recent.faces if track.unseen_s <= config.memory_s]
@@ -77,7 +84,7 @@ class Retina:
         seen += [track.candidate(_is_clear(track.box, frame)) for track in recent.objects]
         known = {each.identity: each for each in before}
         return tuple(
-            _continued(each, known.get(each.identity, each)) for each in seen[: config.max_candidates]
+            self._continued(each, known.get(each.identity, each)) for each in seen[: config.max_candidates]
         )
 
     def watch_hands(self, obs: Observation) -> HandSighting | None:
@@ -86,7 +93,7 @@ class Retina:
             return None
         return self.recent.arms.watch(obs, self.robot.arms, self.camera)
 
-    def _frame(self, obs: Observation) -> Frame:
+    def _frame(self, obs: Observation, pyramid: Pyramid) -> Frame:
         recent, age_s = self.recent, float(obs["age"][SIGHT])
         pose = obs["pose"][SIGHT].tolist()
         elapsed_s = min(max(recent.picture_age_s - age_s, STEP_S / 2), 0.5)
@@ -95,11 +102,14 @@ class Retina:
         viewpoint = Viewpoint(self.camera, *pose)
         blurred = turn > self.config.blur_rad_s * elapsed_s
         arms = recent.arms.discs(self.robot, age_s, viewpoint) if self.robot else []
-        return Frame(Pyramid(obs["image"]), pose, viewpoint, elapsed_s, turn, blurred, arms)
+        return Frame(pyramid, pose, viewpoint, elapsed_s, turn, blurred, arms)
 
     def _look(self, frame: Frame, sought: Sequence[Sought]) -> None:
         recent, config = self.recent, self.config
-        schedule, faces = recent.schedule, FaceTracker(recent.faces, frame, self.finder, config)
+        schedule, faces = (
+            recent.schedule,
+            FaceTracker(recent.faces, recent.absent, frame, self.finder, config, bool(self.robot)),
+        )
         schedule.owed[NEAR_FACES] |= faces.follow()
         changed = recent.motion.watch(frame, faces.heads)
         parts = schedule.due(frame, changed, config.idle_search_s)
@@ -107,12 +117,14 @@ class Retina:
             recent.objects, recent.lost, frame, faces.plain_people, config, self._new_identity
         )
         vanished = False
-        if elapsed_s := schedule.objects_due(frame, changed or objects.stirring):
+        if config.max_objects and (elapsed_s := schedule.objects_due(frame, changed or objects.stirring)):
             objects.frame = frame.after(elapsed_s)
             vanished = objects.follow(recent.background)
         for part in parts:
             if part != OBJECTS:
                 self._search_faces(faces, far=part == FAR_FACES)
+        if not config.max_objects:
+            return
         objects.heads = faces.people
         # A toy that is being carried cannot wait for its turn.
         if OBJECTS in parts or (not frame.blurred and frame.arms and (vanished or changed)):
@@ -167,6 +179,10 @@ class Retina:
             recent.searched.append(thing)
             objects.search_for(self._templates[thing])
 
+    def _continued(self, now: Candidate, before: Candidate) -> Candidate:
+        box = now.box.scaled(self._scale) if now.box and self._scale != 1 else now.box
+        return now._replace(box=box, cues=before.cues, valuation=before.valuation)
+
     def _new_identity(self) -> int:
         self.recent.identities += 1
         return self.recent.identities
@@ -174,7 +190,3 @@ class Retina:
 
 def _is_clear(box: Box | None, frame: Frame | None) -> bool:
     return bool(box and frame and not frame.blurred and not frame.cuts(box))
-
-
-def _continued(now: Candidate, before: Candidate) -> Candidate:
-    return now._replace(cues=before.cues, valuation=before.valuation)

@@ -5,17 +5,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from tectum.body.observation import HEARING, SIGHT, STEP_S, Observation
+from tectum.body.observation import SIGHT, STEP_S, Observation
 from tectum.body.rig import Rig
 from tectum.cognition.percepts import Candidate, Candidates, Heard, HearingLesson, SpeakerCues, identified
 from tectum.cognition.speakers.config import SpeakerConfig
+from tectum.cognition.speakers.lip_model import LipModel, StoredLipModel
 from tectum.cognition.speakers.mirroring import MirrorState, MirrorWatch
-from tectum.cognition.speakers.tutoring import hearing_lesson
+from tectum.cognition.speakers.synchrony import SynchronyState
+from tectum.cognition.speakers.tutoring import hearing_lesson, may_speak_unseen
 
 _FULL_LIPS = 0.5  # talkers differ, so more motion than this counts no more
 _LIP_RISE, _LIP_FALL = 0.5, 0.18  # per step, towards the measured lip motion
 _ADAPTATION_S = 0.8
 _RENEWED = 0.867  # of the last step's sound: above this, it is more than the auditory map's own fading
+_SYNCHRONOUS, _DIRECTED, _LIKELY = 4.0, 4.0, 0.5  # log odds
+_SYLLABIC = 0.6  # speech comes and goes by more than this, and most music by less
+_AT_ONCE = 0.15  # the odds on a second speaker, beside those on a first
+_UNABLE, _UNSEEN_LIPS = 0.3, 0.1  # the most speech of a still or unheard face; the claim of a hidden mouth
 
 
 class Speech(NamedTuple):
@@ -26,14 +32,14 @@ class Speech(NamedTuple):
 
 @dataclass
 class SpeakersState:
-    loudness: list[float] = field(default_factory=lambda: [0.0] * 12)  # newest first
     picture_s: float = 0.0  # since the last fresh picture
+    synchrony: SynchronyState = field(default_factory=SynchronyState)
     mirror: MirrorState = field(default_factory=MirrorState)
 
 
 class Speakers:
-    def __init__(self, rig: Rig, config: SpeakerConfig) -> None:
-        self.rig, self.config = rig, config
+    def __init__(self, rig: Rig, config: SpeakerConfig, stored: StoredLipModel | None = None) -> None:
+        self.rig, self.config, self.lip_model = rig, config, LipModel(stored)
         self._mirror = MirrorWatch(config.moving_lips)
         self.recent = SpeakersState()
 
@@ -41,52 +47,73 @@ class Speakers:
         self.recent = SpeakersState()
 
     def attribute(
-        self, obs: Observation, candidates: Candidates, heard: Heard, sounds: Sequence[float]
+        self, obs: Observation, candidates: Candidates, heard: Heard, sounds: Sequence[float], learning: bool
     ) -> Speech:
-        """`sounds` is the auditory map's activity at each candidate."""
-        state = self.recent
-        state.loudness = [min(math.sqrt(heard.loudness), 1.5), *state.loudness[:-1]]
+        """`sounds` is the auditory map's activity at each candidate. Faces come first among those."""
+        state, directed = self.recent, heard.microphones > 1
         state.picture_s += STEP_S
-        lag = round(float(obs["age"][SIGHT] - obs["age"][HEARING]) / STEP_S)
-        loudness = state.loudness[min(max(lag, 0), len(state.loudness) - 1)]
+        faces = tuple(each for each in candidates if each.face)
+        matches = state.synchrony.weigh(obs, faces, heard.bands, self.lip_model, self.config.synchrony_s)
         cues = [
-            self._cues(each, sound, loudness) if each.face else each.cues
-            for each, sound in zip(candidates, [*sounds, *[0.0] * len(candidates)], strict=False)
+            self._cues(each, sound, match, directed)
+            for each, sound, match in zip(faces, [*sounds, *[0.0] * len(faces)], matches, strict=False)
         ]
         if obs["fresh"][SIGHT]:
             state.picture_s = 0.0
-        claims = [each.speaking * each.sound * each.lips * (1 + 0.6 * each.synchrony) for each in cues]
+        # A voice from a face's own place is evidence enough, unless another there fits it better.
+        if directed:
+            log_odds = [max(match, -_DIRECTED / 2) + _DIRECTED for match in matches]
+        else:
+            unlike_speech = 2 * math.log(min(state.synchrony.modulation / _SYLLABIC + 1e-3, 1))
+            log_odds = [match + unlike_speech + _LIKELY for match in matches]
+        cues = _share_out(cues, log_odds)
+        claims = [each.speaking * each.sound * (each.lips + _UNSEEN_LIPS) * each.speech for each in cues]
         best = claims.index(max(claims)) if any(claims) else None
         if best is not None:
             cues[best] = cues[best]._replace(spoke_s=cues[best].heard_s)
-        candidates = tuple(each._replace(cues=own) for each, own in zip(candidates, cues, strict=True))
+        candidates = (
+            *(each._replace(cues=own) for each, own in zip(faces, cues, strict=True)),
+            *candidates[len(faces) :],
+        )
         speaker = None if best is None else candidates[best]
+        state.synchrony.learn(
+            obs,
+            speaker.identity if speaker else None,
+            0.0 if best is None else matches[best],
+            self.lip_model if learning else None,
+        )
         yaw = float(obs["pose"][SIGHT, 0])
         lesson = hearing_lesson(heard, candidates, self.rig, yaw, self.config)
         if self._mirror.suspects(state.mirror, heard, candidates, yaw):
             lesson = lesson._replace(source=None)
         return Speech(candidates, speaker.identity if speaker else None, lesson)
 
-    def _cues(self, face: Candidate, sound: float, loudness: float) -> SpeakerCues:
-        """`loudness` is the sound's when the picture was taken."""
+    def _cues(self, face: Candidate, sound: float, match: float, directed: bool) -> SpeakerCues:
+        """So far, `speaking` says only that its lips move while a sound may come from there."""
         config, before = self.config, face.cues
         lips = _smooth_lips(face, min(self.recent.picture_s, 0.2))
         moved_s = 0.0 if lips > config.moving_lips else before.moved_s + STEP_S
         heard_s = 0.0 if sound > max(config.heard_level, _RENEWED * before.sound) else before.heard_s + STEP_S
-        spoke_s, unread_s = before.spoke_s + STEP_S, before.unread_s + STEP_S
-        synchrony, moments = before.synchrony, before.moments
-        if (mouth := face.mouth_opening) is not None:
-            fading, unread_s = math.exp(-unread_s / config.synchrony_s), 0.0
-            news = (1, mouth, loudness, mouth**2, loudness**2, mouth * loudness)
-            moments = tuple(fading * old + new for old, new in zip(moments, news, strict=True))
-            synchrony = _correlation(*moments)
+        spoke_s, read_s = before.spoke_s + STEP_S, (before.read_s + STEP_S) * bool(face.box)
         # Once someone has begun, the voice carries them through words that hardly move the lips.
-        begun = spoke_s <= config.speech_hold_s + STEP_S
-        speaking = bool(face.box) and moved_s <= config.lip_hold_s * begun and heard_s <= config.speech_hold_s
+        begun = spoke_s <= config.speech_hold_s + STEP_S or not directed
+        moving = moved_s <= config.lip_hold_s * begun or (directed and may_speak_unseen(face))
+        able = bool(face.box) and moving and heard_s <= config.speech_hold_s
         adaptation = before.adaptation + STEP_S / _ADAPTATION_S * ((spoke_s < 0.5) - before.adaptation)
-        return SpeakerCues(
-            lips, synchrony, sound, speaking, adaptation, moved_s, heard_s, spoke_s, unread_s, moments
-        )
+        synchrony = math.tanh(match / _SYNCHRONOUS)
+        return SpeakerCues(lips, synchrony, sound, able, adaptation, moved_s, heard_s, spoke_s, read_s)
+
+
+def _share_out(cues: Sequence[SpeakerCues], log_odds: Sequence[float]) -> list[SpeakerCues]:
+    """A voice that one face explains is less likely another's, though two may speak at once."""
+    odds = [each.speaking * math.exp(own) for each, own in zip(cues, log_odds, strict=True)]
+    shared = []
+    for index, (each, own) in enumerate(zip(cues, log_odds, strict=True)):
+        others = sum(odds[:index]) + sum(odds[index + 1 :])
+        own += math.log(_AT_ONCE + (1 - _AT_ONCE) / (1 + others))
+        speech = (1 if each.speaking else _UNABLE) / (1 + math.exp(-own / 2))
+        shared.append(each._replace(speech=speech, speaking=speech > 0.5))
+    return shared
 
 
 def coincidence(candidates: Candidates, identity: int | None) -> float:
@@ -104,11 +131,3 @@ def _smooth_lips(face: Candidate, interval_s: float) -> float:
     motion = min(face.lip_motion / _FULL_LIPS, 1.0)
     kept = math.pow(1 - (_LIP_RISE if motion > lips else _LIP_FALL), interval_s / STEP_S)
     return motion + kept * (lips - motion)
-
-
-def _correlation(
-    count: float, mouth: float, sound: float, mouth_squared: float, sound_squared: float, product: float
-) -> float:
-    """Pearson's, drawn towards 0 while there are few pictures or little change."""
-    spreads = (mouth_squared - mouth**2 / count + 0.02) * (sound_squared - sound**2 / count + 0.02)
-    return (product - mouth * sound / count) / math.sqrt(spreads) * count / (count + 3)

@@ -26,10 +26,17 @@ def hearing_lesson(
     if heard.loudest and heard.loudest.strength > _CLEAR_VOICE:
         movers = [each for each in candidates if each.box and each.cues.lips > config.moving_lips]
         source = _teacher(movers, config)
-        # With no head to turn and no face in view, a voice distracts from nothing.
-        if rig.joints or any(each.box and each.face > 0.5 for each in candidates):
+        if any(may_speak_unseen(each) and _apart(each, heard.loudest) < _AT_VOICE for each in candidates):
+            ignoring.append(Ignoring(heard.loudest, -min(STEP_S / config.habituation_s, 0.5)))
+        elif rig.joints or any(each.box and each.face > 0.5 for each in candidates):
+            # With no head to turn and no face in view, a voice distracts from nothing.
             ignoring += _faceless(heard.loudest, movers, rig, yaw, config)
     return HearingLesson(source, tuple(ignoring))
+
+
+def may_speak_unseen(face: Candidate) -> bool:
+    """A living person's mouth may be moving, for all that the eyes can tell."""
+    return bool(face.box) and face.mouth_hidden and face.animacy > 0.3
 
 
 def _keeps_time(face: Candidate, config: SpeakerConfig) -> bool:

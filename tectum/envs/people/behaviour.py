@@ -12,6 +12,7 @@ from tectum.envs.people.glances import Glances, Target
 from tectum.envs.people.person import Person
 from tectum.envs.people.responder import Responder, Showing
 from tectum.envs.scenes.assets import SceneAssets
+from tectum.envs.scenes.format import Talker
 from tectum.envs.scenes.responses import ROBOT, SPEAKER
 from tectum.envs.world import World
 
@@ -31,6 +32,7 @@ class Behaviour:
         self._world, self._showing = world, Showing()
         self.marks: tuple[str, ...] = ()
         self._glances: list[tuple[str, Glances]] = []
+        self._chatting: list[Glances] = []
         self._responders: list[tuple[str, Responder]] = []
         listed = list(zip(world.scene.talkers, world.people, voices, strict=False))
         named: dict[str, Person | Exhibit] = {
@@ -55,6 +57,14 @@ class Behaviour:
                 self._responders.append(
                     (name, Responder(response, person, world, objects, takes, self._showing, own))
                 )
+        if world.scene.crowd.facing == "each other" and len(world.people) > 1:
+            for person in world.people[len(listed) :]:
+                partners: dict[str, Target] = {
+                    f"talker {number}": partial(_partner, person, other, conversation)
+                    for number, other in enumerate(world.people)
+                    if other is not person
+                }
+                self._chatting.append(Glances(person, partners, Talker().look_s, rng.spawn(1)[0]))
         self.is_active = bool(self._glances or self._responders)
 
     def prompt(self) -> None:
@@ -68,3 +78,11 @@ class Behaviour:
             *(f"{name} {deed}" for name, each in self._responders for deed in each.prompt()),
         )
         self._showing.prompt(time_s)
+        for each in self._chatting:
+            each.prompt(time_s)
+
+
+def _partner(person: Person, other: Person, conversation: Conversation) -> Floats:
+    """A listener looks at the speaker, who looks at each of the others in turn."""
+    speaker = conversation.speaker
+    return (other if speaker is None or speaker is person else speaker).position

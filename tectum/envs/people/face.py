@@ -18,7 +18,8 @@ from tectum.envs.people.looks import Looks
 CANVAS_MM = 256
 EYE_MM, MOUTH_MM = 32, -68  # to either side of the centre, and above it
 OPENINGS = 8  # steps from shut to wide open
-_WIDEST_MM = 15
+_SPREADS = 2  # steps from neutral lips to round ones, and to a smile
+_WIDEST_MM, _SMILE_MM, _STRETCH = 15, 5, 0.25
 _CENTRE = CANVAS_MM // 2
 _EYES, _JAW = np.s_[96:160, 64:192], np.s_[160:256, 64:192]
 _ARC = np.linspace(-1, 1, 13)
@@ -120,19 +121,24 @@ def _from_portrait(looks: Looks, portrait: Portrait) -> tuple[Looks, Pixels]:
     return replace(looks, skin=skin, hair=hair, hair_length=70, glasses=False), face
 
 
-def _part_lips(canvas: Pixels, looks: Looks, opening_mm: float) -> Pixels:
+def _part_lips(canvas: Pixels, looks: Looks, opening_mm: float, spread: float) -> Pixels:
     """The face with its lower lip and chin pulled down, and teeth and darkness behind them."""
-    half_width = 24 * looks.mouth_width
+    half_width, lift = 24 * looks.mouth_width * (1 + _STRETCH * spread), _SMILE_MM * max(spread, 0) ** 2
     sideways, below = _SIDEWAYS[_JAW], MOUTH_MM - _UPWARD[_JAW]
+    near = np.exp(-((below / 22) ** 2) - (sideways / 45) ** 4)  # the skin that the corners draw with them
+    raised = lift * np.minimum((sideways / half_width) ** 2, 1) * near
+    below = below + raised
     reach = half_width + 0.7 * np.maximum(below, 0)
     drop = opening_mm * np.maximum(1 - (sideways / reach) ** 2, 0) * np.clip(1.25 - below / 50, 0, 1)
-    source_rows = (_CENTRE - 0.5 - _UPWARD[_JAW] - np.clip(below, 0, drop)).astype(np.float32)
+    source_rows = (_CENTRE - 0.5 - _UPWARD[_JAW] + raised - np.clip(below, 0, drop)).astype(np.float32)
     parted = canvas.copy()
-    parted[_JAW] = cv2.remap(canvas, sideways + (_CENTRE - 0.5), source_rows, cv2.INTER_LINEAR)
-    bulge, line = 1 - _ARC**2, MOUTH_MM + 1.5 * _ARC**2
-    _fill(parted, half_width * _ARC, line, line - opening_mm * bulge, (34, 12, 14))
+    source_columns = (sideways / (1 + _STRETCH * spread * near) + (_CENTRE - 0.5)).astype(np.float32)
+    parted[_JAW] = cv2.remap(canvas, source_columns, source_rows, cv2.INTER_LINEAR)
+    bulge, line = 1 - _ARC**2, MOUTH_MM + (1.5 + lift) * _ARC**2
+    if opening_mm:
+        _fill(parted, half_width * _ARC, line, line - opening_mm * bulge, (34, 12, 14))
     if opening_mm > 4:
-        teeth_end = MOUTH_MM - 0.2 * opening_mm * bulge**0.3
+        teeth_end = MOUTH_MM - (0.2 + 0.4 * max(spread, 0) ** 2) * opening_mm * bulge**0.3
         _fill(parted, 0.6 * half_width * _ARC, MOUTH_MM, teeth_end, (196, 188, 176))
     return parted
 
@@ -173,17 +179,20 @@ class AnimatedFace:
                 _oval(canvas, side * 33, -1, (24, 16), (36, 32, 34), line=2)
             _fill(canvas, 9 * _ARC, 5, 3, (36, 32, 34))
         self.texture = Texture(halve(canvas))
-        openings = np.linspace(0, _WIDEST_MM, OPENINGS)[1:].tolist()
-        mouths = [canvas, *(_part_lips(canvas, self.looks, opening) for opening in openings)]
-        self._mouths = [_patch(mouth, _JAW) for mouth in mouths]
+        self._canvas, self._mouths = canvas, {(0, 0): _patch(canvas, _JAW)}  # each is painted when first made
         self._eyes = _patch(canvas, _EYES), _patch(_shut_eyes(canvas, self.looks), _EYES)
-        self._opening, self._blinking = 0, False
+        self._shape, self._blinking = (0, 0), False
 
-    def express(self, openness: float, blinking: bool) -> None:
-        """`openness` is the mouth's, from 0 to 1."""
-        opening = round(openness * (OPENINGS - 1))
-        if opening != self._opening:
-            self.texture.paste(self._mouths[opening])
+    def express(self, opening: float, spread: float, blinking: bool) -> None:
+        """The mouth's opening is from 0 to 1, and its spread from -1 to 1."""
+        steps, spreads = shape = round(opening * (OPENINGS - 1)), round(spread * _SPREADS)
+        if shape not in self._mouths:
+            parted = _part_lips(
+                self._canvas, self.looks, _WIDEST_MM * steps / (OPENINGS - 1), spreads / _SPREADS
+            )
+            self._mouths[shape] = _patch(parted, _JAW)
+        if shape != self._shape:
+            self.texture.paste(self._mouths[shape])
         if blinking != self._blinking:
             self.texture.paste(self._eyes[blinking])
-        self._opening, self._blinking = opening, blinking
+        self._shape, self._blinking = shape, blinking

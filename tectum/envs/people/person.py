@@ -8,11 +8,11 @@ import numpy as np
 from tectum.arrays import Floats
 from tectum.body.geometry import direction_of, rotation, wrapped
 from tectum.body.observation import STEP_S, STEP_SAMPLES
-from tectum.envs.acoustics.soundscape import SPEECH_RMS
 from tectum.envs.acoustics.sources import Source
 from tectum.envs.graphics.mesh import Vector
 from tectum.envs.graphics.rigid import quaternion
 from tectum.envs.graphics.stage import RoomStage
+from tectum.envs.people.expression import LEAD_SAMPLES, Expression, Expressiveness
 from tectum.envs.people.face import AnimatedFace
 from tectum.envs.people.head import head_model
 from tectum.envs.people.physique import build_physique
@@ -41,7 +41,13 @@ class Person(Source):
     """`position` is the centre of the head, sway included, and `home` is where it began."""
 
     def __init__(
-        self, stage: RoomStage, face: AnimatedFace, place: Vector, eye: Floats, rng: np.random.Generator
+        self,
+        stage: RoomStage,
+        face: AnimatedFace,
+        place: Vector,
+        eye: Floats,
+        rng: np.random.Generator,
+        gestures_per_min: float = 0.0,
     ) -> None:
         """`eye` is the point that the person looks at."""
         super().__init__(np.array(place, float))
@@ -54,7 +60,9 @@ class Person(Source):
         self._sway_rates = math.tau * rng.uniform(0.06, 0.35, (2, 6))
         self._sway_phases = rng.uniform(0, 7, (2, 6))
         self._blink_at_s = rng.uniform(0, BLINK_EVERY_S[1])
-        self._time_s = self._openness = self._gait = self._swing = self._turned = 0.0
+        self._expression = Expression()
+        self._expressiveness = Expressiveness(gestures_per_min, rng.spawn(1)[0])
+        self._time_s = self._gait = self._swing = self._turned = 0.0
         self._head = stage.add(head_model(face))
         self._build(float(place[2]), standing=False)
         self.move_to(place)
@@ -102,12 +110,9 @@ class Person(Source):
         self._pose()
 
     def advance(self, time_s: float, sound: Floats) -> None:
-        loudness = 0.0
-        if self.speaking:
-            super().advance(time_s, sound)
-            loudness = math.sqrt(float(sound @ sound) / STEP_SAMPLES) / SPEECH_RMS
-        self._time_s = time_s
-        self._openness += 0.75 * (min((loudness / 1.7) ** 0.7, 1.0) - self._openness)
+        coming = self._unsaid[LEAD_SAMPLES : LEAD_SAMPLES + STEP_SAMPLES] if self.speaking else None
+        super().advance(time_s, sound)
+        self._time_s, self._expression = time_s, self._expressiveness.advance(time_s, coming)
         if time_s > self._blink_at_s + BLINK_S:
             self._blink_at_s = time_s + self._rng.uniform(*BLINK_EVERY_S)
         if self.route:
@@ -115,7 +120,7 @@ class Person(Source):
         if self.looking_at is not None or any(self._glance):
             self._turn_head()
         if self.visible:
-            self._face.express(self._openness, time_s > self._blink_at_s)
+            self._face.express(*self._expression[:2], time_s > self._blink_at_s)
             self._pose()
 
     def _stride(self, place: Floats) -> None:
@@ -151,7 +156,7 @@ class Person(Source):
         head = x + forward * cosine - left * sine, y + forward * sine + left * cosine, z + up + bob
         self.position = np.array(head)
         aside, down = self._glance
-        nod = 0.7 * looking_down + pitch - 0.02 * self._openness + down
+        nod = 0.7 * looking_down + pitch + self._expression.nod + down
         self._head_angles = facing + yaw + 0.25 * self._turned + aside, nod
         self._head.place(head, quaternion(*self._head_angles, roll))
         heading = facing + self._turned + math.copysign(max(abs(aside) - _NECK, 0), aside)

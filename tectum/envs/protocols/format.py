@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from tectum.envs.protocols.stimuli import COLOUR, TOUCH, Stimulus
-from tectum.envs.scenes.values import AnyCase, Name, OneOrMore
+from tectum.envs.scenes.values import Name, OneOrMore
 from tectum.errors import TectumError, unknown
 from tectum.files.toml import preset_name, read_settings
-from tectum.settings import Settings
+from tectum.settings import AnyCase, Settings
 
 MAX_TRIALS = 5000  # in one phase
 MAX_AT_ONCE = 3  # seen stimuli in one trial, so that all are in view

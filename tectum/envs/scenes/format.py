@@ -14,7 +14,6 @@ from tectum.envs.scenes.responses import MAX_RESPONSES, ROBOT, SPEAKER, Response
 from tectum.envs.scenes.values import (
     MAX_DURATION_S,
     MAX_ROOM_M,
-    AnyCase,
     Azimuth,
     Distance,
     Elevation,
@@ -41,7 +40,7 @@ from tectum.envs.scenes.values import (
 )
 from tectum.envs.voices import SHIPPED, VOICES, WORDS
 from tectum.errors import TectumError, unknown
-from tectum.settings import Settings
+from tectum.settings import AnyCase, Settings
 
 MAX_TALKERS, MAX_OBJECTS, MAX_TOYS, MAX_TURNS = 32, 200, 50, 2000
 POLAR_KEYS = ("azimuth_deg", "elevation_deg", "distance_m")
@@ -121,6 +120,8 @@ class Crowd(Settings):
     height_m: Annotated[tuple[Height, Height], Range, Ordered] | None = None  # in place of elevation_deg
     apart_deg: float = Field(25.0, ge=0, le=180)
     skin_tone: Annotated[tuple[Share, Share], Range, Ordered] = (0.0, 1.0)
+    facing: Annotated[Literal["robot", "each other"], AnyCase] = "robot"
+    gestures_per_min: float = Field(0.0, ge=0, le=120)  # nods, smiles and chewing, of anyone who is silent
 
     @property
     def span_deg(self) -> float:

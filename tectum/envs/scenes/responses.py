@@ -5,7 +5,6 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from tectum.envs.scenes.values import (
-    AnyCase,
     Length,
     Name,
     OneOrMore,
@@ -17,7 +16,7 @@ from tectum.envs.scenes.values import (
 )
 from tectum.envs.voices import WORDS
 from tectum.errors import TectumError
-from tectum.settings import Settings
+from tectum.settings import AnyCase, Settings
 
 ROBOT, SPEAKER = "robot", "speaker"  # what anyone may look at, besides what has a name
 MAX_RESPONSES, MAX_TIMES = 32, 20_000

@@ -11,6 +11,7 @@ from tectum.envs.decor.shapes import OUTLINES, SOLIDS
 from tectum.envs.decor.toys import TOYS
 from tectum.envs.voices import VOICES
 from tectum.errors import TectumError, unknown
+from tectum.settings import AnyCase, lowered
 
 MAX_DURATION_S, MAX_ROOM_M = 4 * 3600, 30
 LOWEST_HEAD_M = 0.5
@@ -29,14 +30,10 @@ COLOURS = {
 }
 
 
-def _lower(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
 def _colour(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    name = _lower(value)
+    name = lowered(value)
     if re.fullmatch("#[0-9a-f]{6}", name):
         return tuple(bytes.fromhex(name[1:]))
     if name not in COLOURS:
@@ -106,11 +103,10 @@ Seconds = Annotated[float, Field(ge=0, le=MAX_DURATION_S)]
 Length = Annotated[float, Field(ge=0.2, le=600)]
 Pause = Annotated[float, Field(ge=-5, le=MAX_DURATION_S)]
 _Decibels = Annotated[float, Field(ge=-100, le=30)]
-Level = Annotated[_Decibels | None, BeforeValidator(lambda value: None if _lower(value) == "off" else value)]
+Level = Annotated[_Decibels | None, BeforeValidator(lambda value: None if lowered(value) == "off" else value)]
 Point = tuple[_Metres, _Metres, _Metres]
 Rgb = Annotated[tuple[_Byte, _Byte, _Byte], BeforeValidator(_colour)]
 File = Annotated[Path, AfterValidator(_file)]
-AnyCase = BeforeValidator(_lower)
 VoiceName = Annotated[str, shipped_or_file("voice", VOICES)]
 Landmarks = Annotated[tuple[_Spot, _Spot, _Spot], AfterValidator(_upright_face)]
 UpAxis = Annotated[Literal["y", "z"], AnyCase]

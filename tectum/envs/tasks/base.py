@@ -60,7 +60,7 @@ class RoomTask(Body, ABC):
     def __init__(
         self, scene: SceneSource = None, rig: RigSource = None, render_mode: str | None = None
     ) -> None:
-        super().__init__(load_rig(rig))
+        super().__init__(load_rig(rig).model_copy(update={"real": False}))
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise unknown("render_mode", str(render_mode), self.metadata["render_modes"])
         self.render_mode = render_mode

@@ -16,7 +16,7 @@ GRACE_S = 0.8
 class FindSpeaker(RoomTask):
     """People in a room take turns to speak, and the robot should look at whoever does.
 
-    Scenes: `easy`, `standard` (the default), `hard`, or a scene file.
+    Scenes: `easy`, `standard` (the default), `hard`, `party`, or a scene file.
 
     `info["gaze_error_deg"]` is the angle from the camera's axis to the head of the current talker: in an
     overlap the later one, in a pause the last one, and before anyone has spoken the first to come. A

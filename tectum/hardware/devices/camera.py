@@ -43,8 +43,8 @@ def _backend() -> int:
 class DeskCamera(CameraFeed):
     """Opened by the calling thread, since macOS asks for permission only on the main one."""
 
-    def __init__(self, choice: int | str | None) -> None:
-        source = _source(choice)
+    def __init__(self, choice: int | str | None, width_px: int = IMAGE_WIDTH) -> None:
+        source, self._width_px = _source(choice), width_px
         shown = re.sub(r"(?<=://)[^/]*@|\?.*", "", str(source))  # addresses can hold passwords
         super().__init__(f"camera {shown}", "it was unplugged, or its stream has ended")
         self._closing, self._started = threading.Event(), threading.Event()
@@ -81,7 +81,7 @@ class DeskCamera(CameraFeed):
 
     def _play(self, path: str) -> Iterator[Pixels]:
         """A file's frames, each when it is due. OpenCV would take a flip tag for a half turn."""
-        with closing(stream_pictures(path, IMAGE_WIDTH)) as frames:
+        with closing(stream_pictures(path, self._width_px)) as frames:
             try:
                 shown = next(frames)
             except TectumError as error:
@@ -99,7 +99,7 @@ class DeskCamera(CameraFeed):
     def _capture(self, source: int | str) -> Iterator[Pixels]:
         """A device's or stream's frames, which queue up unless they are read all the time."""
         capture, frame = self._open(source)
-        shape = max(round(IMAGE_WIDTH * frame.shape[0] / frame.shape[1]), 1), IMAGE_WIDTH
+        shape = max(round(self._width_px * frame.shape[0] / frame.shape[1]), 1), self._width_px
         read = True
         while not self._closing.is_set():
             if read:

@@ -8,21 +8,22 @@ from typing import Any
 
 import numpy as np
 
+from tectum.body.rig import IMAGE_WIDTH
 from tectum.errors import TectumError
 from tectum.hardware.naoqi.link import NaoqiLink, RefusedError, RobotClock
 from tectum.hardware.senses import CameraFeed, MicrophoneFeed
 
 CLIENT = "Tectum"  # the name under which the robot knows this program
-_TOP_CAMERA, _QVGA, _RGB, _FRAME_RATE = 0, 1, 11, 30
+_TOP_CAMERA, _QVGA, _VGA, _RGB, _FRAME_RATE = 0, 1, 2, 11, 30
 _RATE, _CHANNELS, _ALL_CHANNELS, _INTERLEAVED = 48_000, 4, 0, 0
 _SUBSCRIBE_S = 10.0  # through NAOqi 2.8's gateway, a new service can take seconds to appear
 
 
 class NaoCamera(CameraFeed):
-    def __init__(self, link: NaoqiLink) -> None:
+    def __init__(self, link: NaoqiLink, width_px: int) -> None:
         super().__init__(f"the camera of {link.name}", "another program may have taken it; restart the robot")
         self._link, self._clock = link, RobotClock(link, link.sound_clock)
-        self._handle = ""
+        self._handle, self._size = "", _VGA if width_px > IMAGE_WIDTH else _QVGA
         self._stamp_s = 0.0
         self._receiving = threading.Lock()
         # Handles outlive a client that crashed, and the robot gives each name only six.
@@ -34,7 +35,7 @@ class NaoCamera(CameraFeed):
         link = self._link
         if not self._handle:
             self._handle = link.call(
-                "ALVideoDevice", "subscribeCamera", CLIENT, _TOP_CAMERA, _QVGA, _RGB, _FRAME_RATE
+                "ALVideoDevice", "subscribeCamera", CLIENT, _TOP_CAMERA, self._size, _RGB, _FRAME_RATE
             )
             if not self._handle:
                 raise TectumError(f"{link.name} has no camera handle to give: restart the robot")

@@ -20,7 +20,11 @@ class Replay(Body):
 
     def __init__(self, path: str | Path) -> None:
         self.recording = Recording(path)
-        super().__init__(self.recording.header.rig)
+        header = self.recording.header
+        # A run that had to do without YuNet is replayed without it.
+        super().__init__(
+            header.rig.changed({"real": False}) if header.face_finder == "innate" else header.rig
+        )
         self.entry: Entry | None = None  # the one behind the latest observation
         self._entries: Iterator[Entry] = iter(())
 

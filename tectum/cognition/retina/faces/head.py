@@ -7,6 +7,8 @@ from tectum.cognition.percepts import Box
 
 # In head widths, from a centre that is midway between the eyes and the nose's tip.
 EYES_ABOVE, EYES_APART, MOUTH_BELOW, HEIGHT = 0.065, 0.4, 0.42, 1.35
+# A turn shows that the centre lies before the skull's, and the eyes and mouth before the centre.
+AHEAD, EYES_AHEAD, MOUTH_AHEAD = 0.3, 0.2, 0.26
 PATCH_PX, HEAD_PX = 28, 16  # the side of a patch that is cut around a head, and the head's width in it
 
 Pixel = tuple[float, float]  # column and row

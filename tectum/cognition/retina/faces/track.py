@@ -3,13 +3,15 @@
 import math
 from dataclasses import dataclass, field
 
+import cv2
 import numpy as np
 
 from tectum.arrays import Floats, Pixels
 from tectum.cognition.percepts import LONG_AGO_S, Candidate
 from tectum.cognition.retina.config import RetinaConfig
 from tectum.cognition.retina.faces.alignment import align, search_nearby, smooth_patch
-from tectum.cognition.retina.faces.head import HEAD_PX, Head
+from tectum.cognition.retina.faces.finder import Detection
+from tectum.cognition.retina.faces.head import HEAD_PX, MOUTH_BELOW, Head, Pixel
 from tectum.cognition.retina.faces.lips import FINER, Lips, lower_face
 from tectum.cognition.retina.frame import POSE_ERROR, Frame
 
@@ -17,15 +19,24 @@ _SAME_LOOK, _CLOSE_LOOK = 0.7, 0.9  # correlations with the remembered look
 _LOOK_S, _SWAY_S, _ANIMACY_S = 0.6, 0.7, 60.0  # time constants
 _LIFELESS_S, _ALIVE = 0.5, 0.15
 _WALKING_M_S = 0.12
+_YAW_SHARE, _MOUTH_SLIP, _PROFILE = 0.7, 0.08, 0.9
 _SWAY_WIDTHS = 0.04  # a smaller movement may be noise
 
 
-@dataclass
+def colours_of(head: Head, frame: Frame) -> Floats:
+    """The log colours of the hair, the face and the clothes, which outlast a turn."""
+    picture, side = frame.pyramid.colour, max(round(head.width / 3), 1)
+    parts = (cv2.getRectSubPix(picture, (side, side), head.landmark(0, down)) for down in (-0.6, 0.1, 1.4))
+    return np.asarray(np.log(np.array([cv2.mean(each)[:3] for each in parts]) + 20))
+
+
+@dataclass(eq=False)
 class FaceTrack:
     identity: int
     log_odds: float  # the finder's answers, averaged
     animacy: float
     accepted: bool = False  # as a face; until then it is only watched
+    is_known: bool = False  # it has been accepted at some time
     position: Floats = field(default_factory=lambda: np.zeros(3))
     velocity: Floats = field(default_factory=lambda: np.zeros(3))
     roll: float = 0.0
@@ -37,7 +48,8 @@ class FaceTrack:
     sway: Floats = field(default_factory=lambda: np.zeros(2))  # recent movement, in head widths
     turned: float = 0.0  # the robot's own recent turning
     yaw: float = 0.0
-    yaw_age_s: float = LONG_AGO_S
+    mouth: Pixel = (0.0, MOUTH_BELOW)  # in head widths
+    colours: Floats | None = None
     still_s: float = LONG_AGO_S  # since it was seen to come
     unseen_s: float = 0.0
     empty_s: float = 0.0
@@ -77,8 +89,9 @@ class FaceTrack:
         image, to_octave = frame.pyramid.source(self.step_px / finer)
         return image, to_octave @ frame.projection @ axes
 
-    def place(self, head: Head, frame: Frame, config: RetinaConfig) -> None:
+    def place(self, found: Detection, frame: Frame, config: RetinaConfig) -> None:
         """Start afresh from where the finder says that the face is."""
+        head, _, self.yaw, self.mouth = found
         column, row, width, self.roll = head
         distance = config.head_width_m * frame.size_at_one_metre(column, row) / width
         self.position = frame.viewpoint.point_at(column, row, distance)
@@ -87,6 +100,14 @@ class FaceTrack:
         self.lips.interrupt()
         self.head, self.misplacement = head, np.zeros(4)
         self.unseen_s = self.empty_s = 0.0
+        self._note_colours(head, frame)
+
+    def _note_colours(self, head: Head, frame: Frame) -> None:
+        colours = colours_of(head, frame)
+        self.colours = colours if self.colours is None else self.colours + 0.3 * (colours - self.colours)
+
+    def differs_from(self, colours: Floats) -> float:
+        return math.inf if self.colours is None else float(np.abs(colours - self.colours).mean())
 
     def follow(self, frame: Frame, config: RetinaConfig) -> Head | None:
         """Look for it in this picture, setting `head` if found. Returns where it is or should be."""
@@ -117,8 +138,11 @@ class FaceTrack:
         if not was_seen or frame.blurred:
             self.lips.interrupt()
         if frame.clearance(*self.head.mouth) > 0.3 * self.head.width:
-            slip = min(math.dist((was_seen or self.head)[:2], self.head[:2]) / 0.5, 1) / max(self.step_px, 1)
-            mouth = lower_face(*self._source(frame, axes @ shift, FINER))
+            scale = frame.pyramid.scale
+            slip = min(math.dist((was_seen or self.head)[:2], self.head[:2]) / 0.5 * scale, 1) / max(
+                self.step_px * scale, 1
+            )
+            mouth = lower_face(*self._source(frame, axes @ shift, FINER), self.mouth)
             self.lips.watch(mouth, elapsed_s, slip, config.speech_change)
         else:
             self.lips.interrupt()
@@ -144,21 +168,24 @@ class FaceTrack:
         fading_s = min(1 + self.watched_s**2, _ANIMACY_S)  # first impressions do not last
         self.animacy *= math.exp(-elapsed_s / fading_s)
 
-    def take_check(self, log_odds: float, head: Head, frame: Frame, config: RetinaConfig) -> None:
+    def take_check(self, found: Detection, frame: Frame, config: RetinaConfig) -> None:
         """Take the finder's answer. The track moves only when the answers agree that it has slipped."""
         assert self.head is not None
-        self.unchecked_s = 0.0
+        (head, log_odds, yaw, mouth), self.unchecked_s = found, 0.0
         if self.animacy > 0.5 and self.watched_s > 2:  # a person may look away for a few seconds
             self.log_odds += 0.2 * (max(log_odds, -3.0) - self.log_odds)
         else:
             self.log_odds += 0.4 * (log_odds - self.log_odds)
         if log_odds < 0:
             return
+        self.yaw += _YAW_SHARE * (yaw - self.yaw) * (not frame.blurred)
         scale = np.array([self.head.width, self.head.width, self.head.width, 1.0])
         self.misplacement += 0.4 * (np.subtract(head, self.head) / scale - self.misplacement)
         outgrown = not 0.75 < self.head.width / (self.step_px * HEAD_PX) < 1.4
-        if outgrown or (np.abs(self.misplacement) > (0.05, 0.05, 0.07, 0.12)).any():
-            self.place(Head(*(self.misplacement * scale + self.head).tolist()), frame, config)
+        slipped = (np.abs(self.misplacement) > (0.05, 0.05, 0.07, 0.12)).any()
+        if outgrown or slipped or math.dist(mouth, self.mouth) > _MOUTH_SLIP:
+            head = Head(*(self.misplacement * scale + self.head).tolist())
+            self.place(Detection(head, log_odds, self.yaw, mouth), frame, config)
 
     def evidence(self, config: RetinaConfig) -> float:
         """How far its looks and its motion together exceed what a face needs."""
@@ -178,6 +205,8 @@ class FaceTrack:
             yaw=self.yaw,
             lip_motion=self.lips.motion if measured else None,
             mouth_opening=self.lips.opening if measured else None,
+            articulation=self.lips.articulation if measured else None,
+            mouth_hidden=self.lips.covered or abs(self.yaw) > _PROFILE,
             still_s=self.still_s,
             clear=clear and self.log_odds > config.face_log_odds - 1,
         )

@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from tectum.cognition.retina.config import RetinaConfig
 from tectum.cognition.retina.faces.finder import Detection, FaceFinder
 from tectum.cognition.retina.faces.head import Head
-from tectum.cognition.retina.faces.track import FaceTrack
+from tectum.cognition.retina.faces.track import FaceTrack, colours_of
 from tectum.cognition.retina.frame import Frame
 
 _DOUBT = -1.5  # evidence at which a face is given up: below that which accepts one, so that none flickers
 _PLAIN, _SECOND_THOUGHT_S = 1.0, 0.4  # with less evidence than this, a face waits to be checked again
-_YAW_EVERY_S = 0.22
+_CENTRAL_S = 0.22  # between checks of the face nearest the middle, so that its turns are seen
+_ABSENCE_S, _MOST_ABSENT = 20.0, 12
+_SAME_COLOURS = 0.3
 _ON_TRIAL = 2
 _SURE = 2.0  # evidence at which no other reading of that place is tried
 _HIDDEN_PATIENCE = 10  # times longer that a face is waited for when something stands before its place
@@ -25,9 +27,11 @@ class FaceTracker:
     """The work of one picture on the list of tracks."""
 
     tracks: list[FaceTrack]
+    absent: list[FaceTrack]  # those that have lately gone from their places, the latest last
     frame: Frame
     finder: FaceFinder
     config: RetinaConfig
+    turns: bool  # the robot has a head to turn where another's does
 
     @property
     def heads(self) -> list[Head]:
@@ -67,11 +71,15 @@ class FaceTracker:
             if own and any(other.width > own.width and other.covers(*own.mouth) for other in heads):
                 track.lips.interrupt()
         due, missing = [], False
+        central = min(heads, key=lambda head: math.dist(head[:2], frame.viewpoint.centre_px), default=None)
         for track, head in zip(self.tracks, places, strict=True):
             if head is None:
                 continue
             if track.head:
-                if track.unchecked_s >= config.recheck_s * min(0.2 + track.watched_s, 1):
+                wait_s = config.recheck_s * min(0.2 + track.watched_s, 1)
+                if track.unchecked_s >= (
+                    min(wait_s, _CENTRAL_S) if head is central and self.turns else wait_s
+                ):
                     due.append((track, head))
             elif frame.on_arm(*head[:2]) or any(other.person_covers(*head[:2]) for other in heads):
                 track.empty_s += frame.elapsed_s / _HIDDEN_PATIENCE
@@ -79,31 +87,15 @@ class FaceTracker:
                 due.append((track, head))
         if due:
             found = self.finder.check(frame.pyramid, [head for _, head in due])
-            for (track, expected), (head, log_odds) in zip(due, found, strict=True):
+            for (track, expected), answer in zip(due, found, strict=True):
                 if track.head:
-                    track.take_check(log_odds, head, frame, config)
-                elif log_odds > config.face_log_odds - config.motion_log_odds / 2:
-                    track.place(head, frame, config)
+                    track.take_check(answer, frame, config)
+                elif answer.log_odds > config.face_log_odds - config.motion_log_odds / 2:
+                    track.place(answer, frame, config)
                 elif not frame.blurred and frame.clearance(*expected[:2]) > 0.6 * expected.width:
                     track.empty_s, missing = track.empty_s + frame.elapsed_s, missing or track.accepted
         self._prune()
-        self._read_yaw()
         return missing
-
-    def _read_yaw(self) -> None:
-        """Of the face nearest the picture's middle, a few times a second."""
-        frame, seen = self.frame, [track for track in self.tracks if track.head and track.accepted]
-        for track in self.tracks:
-            track.yaw_age_s += frame.elapsed_s
-        nearest = min(
-            seen, key=lambda track: math.dist((track.head or ())[:2], frame.viewpoint.centre_px), default=None
-        )
-        if nearest and nearest.head and nearest.yaw_age_s > _YAW_EVERY_S and not frame.blurred:
-            change = self.finder.yaw(frame.pyramid, nearest.head) - nearest.yaw
-            nearest.yaw, nearest.yaw_age_s = (
-                nearest.yaw + change * min(nearest.yaw_age_s / (1.5 * _YAW_EVERY_S), 1),
-                0.0,
-            )
 
     def _prune(self) -> None:
         """Accept the tracks that prove to be faces. Keep the likeliest others in view: they may yet speak."""
@@ -111,14 +103,21 @@ class FaceTracker:
         for track in self.tracks:
             needed = 0 if track.watched_s > _SECOND_THOUGHT_S else _PLAIN
             track.accepted = track.evidence(config) >= (_DOUBT if track.accepted else needed)
+            track.is_known |= track.accepted
         doubtful = [track for track in self.tracks if not track.accepted and track.head]
         hopeful = sorted(doubtful, key=lambda track: -track.log_odds)[:_ON_TRIAL]
         on_trial = {track.identity for track in hopeful if track.log_odds > lowest}
-        self.tracks[:] = [
+        kept = [
             track
             for track in self.tracks
             if (track.accepted and track.empty_s <= config.empty_s) or track.identity in on_trial
         ]
+        for track in self.tracks:
+            if track.is_known and track not in kept:
+                track.head = None
+                self.absent.append(track)
+        self.absent[:] = [track for track in self.absent[-_MOST_ABSENT:] if track.unseen_s < _ABSENCE_S]
+        self.tracks[:] = kept
         self._merge()
 
     def _merge(self) -> None:
@@ -141,9 +140,13 @@ class FaceTracker:
     ) -> None:
         """Start or recover a track at each detection that is not already followed."""
         config = self.config
-        for head, log_odds in found:
+        for detection in found:
+            head, log_odds = detection[:2]
             seen = [track for track in self.tracks if track.head]
-            if head.width < _NARROWEST_PX or self.frame.clearance(*head[:2]) < 0.2 * head.width:
+            if (
+                head.width * self.frame.pyramid.scale < _NARROWEST_PX
+                or self.frame.clearance(*head[:2]) < 0.2 * head.width
+            ):
                 continue
             if self.frame.on_arm(*head[:2]):
                 continue
@@ -157,21 +160,26 @@ class FaceTracker:
             if borrowed and log_odds < self._clothes_log_odds:
                 continue
             misread = (track for track in seen if track.head and head.overlaps(track.head))
-            track = next(misread, None) or (self._returning(head) if convincing else None)
+            track = next(misread, None) or (self._returning(head, self.tracks) if convincing else None)
             if track is None:
-                track = FaceTrack(new_identity(), log_odds, animacy)
+                colours = colours_of(head, self.frame)
+                alike = [each for each in self.absent if each.differs_from(colours) < _SAME_COLOURS]
+                if convincing and (back := self._returning(head, alike)):
+                    self.absent.remove(back)
+                    track = FaceTrack(back.identity, log_odds, animacy, is_known=True)
+                track = track or FaceTrack(new_identity(), log_odds, animacy)
                 self.tracks.append(track)
             track.log_odds = log_odds
-            track.place(head, self.frame, config)
+            track.place(detection, self.frame, config)
         self._prune()
 
-    def _returning(self, head: Head) -> FaceTrack | None:
+    def _returning(self, head: Head, tracks: list[FaceTrack]) -> FaceTrack | None:
         """The lost face that this one most likely is: nearest, of about its size, and within a walk."""
         frame, config = self.frame, self.config
         distance = config.head_width_m * frame.size_at_one_metre(*head[:2]) / head.width
         place = frame.viewpoint.point_at(head.column, head.row, distance)
         best, nearest = None, math.inf
-        for track in self.tracks:
+        for track in tracks:
             remembered = math.hypot(*track.position.tolist())
             if track.head or not 0.65 < remembered / distance < 1.5:
                 continue

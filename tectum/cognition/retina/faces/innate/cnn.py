@@ -15,6 +15,7 @@ from tectum.stored import Numbers, Stored, check_shapes
 UNITS = np.array([0.1, 0.1, 0.15, 0.25])
 _SHAPES = [(16, 16), (144, 32), (1152, 64), (64, 1 + len(UNITS))]
 FEATURES = _SHAPES[2][0]
+_MIRRORED = np.array([1, -1, 1, 1, -1])
 
 
 class FaceCnn(Stored):
@@ -87,10 +88,14 @@ def judge(cnn: FaceCnn, patches: Floats) -> Floats:
     return _forward(cnn, patches, together=False)[1][-1][:, 0]
 
 
-def asymmetry(cnn: FaceCnn, patches: Floats) -> Floats:
-    """The second convolution's answer to each patch, less that to its mirror image."""
-    both = _forward(cnn, np.concatenate([patches, patches[:, :, ::-1]]), together=False)[0][2][:, 0]
-    return both[: len(patches)] - both[len(patches) :]
+def judge_both_ways(cnn: FaceCnn, patches: Floats) -> tuple[Floats, Floats]:
+    """The mean answer to each patch and its mirror image, and how the second convolution's differ.
+
+    A face's mirror image is a face, while the network's mistakes seldom repeat in it.
+    """
+    inputs, outputs = _forward(cnn, np.concatenate([patches, patches[:, :, ::-1]]), together=False)
+    answers, features, count = outputs[-1][:, 0], inputs[2][:, 0], len(patches)
+    return (answers[:count] + answers[count:] * _MIRRORED) / 2, features[:count] - features[count:]
 
 
 @kernel

@@ -20,6 +20,7 @@ _SIDE = virtual.PORTRAIT_PX
 _CLUTTER_PX = 192
 _CASCADE_STAGES = (16, 40, cascade.DENSE_TESTS, 112, 176, 256)
 _BATCH = 96
+_RARITY = 0.5  # log odds: faces are rarer in a room than in a batch
 
 
 class FaceDetectorWeights(Stored):
@@ -153,7 +154,9 @@ def _learn_yaw(network: cnn.FaceCnn, people: _Examples, rng: np.random.Generator
     assert people.yaws is not None
     places, _ = _misplace(people.heads, np.array([0.08, 0.04, 0.1, 0.1]), rng)
     groups = np.array_split(places, len(places) // 64 + 1)
-    features = np.vstack([cnn.asymmetry(network, people.patches(each, PATCH_PX, HEAD_PX)) for each in groups])
+    features = np.vstack(
+        [cnn.judge_both_ways(network, people.patches(each, PATCH_PX, HEAD_PX))[1] for each in groups]
+    )
     products = (features.T @ features).astype(float)
     ridge = 0.1 * products.trace() / len(products) * np.eye(len(products))
     return np.linalg.solve(products + ridge, features.T @ people.yaws).astype(np.float32)
@@ -171,5 +174,6 @@ def learn_face_detector(birth: FaceTrainingConfig) -> FaceDetectorWeights:
     with threadpool_limits(1):
         batches = _batches(weights.cnn, (people, things, clutter), birth.training_batches, rng)
         cnn.train(weights.cnn, batches, birth.training_batches)
+        weights.cnn.biases[-1][0] -= _RARITY
         weights.yaw = _learn_yaw(weights.cnn, people, rng)
     return weights

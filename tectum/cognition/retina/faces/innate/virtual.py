@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from tectum.arrays import Floats
-from tectum.cognition.retina.faces.head import MOUTH_BELOW
+from tectum.cognition.retina.faces.head import AHEAD, MOUTH_BELOW
 
 PORTRAIT_PX = 64
 HEAD_PX = 26  # the head's width in a portrait, whose centre is midway between the eyes and the nose's tip
+_TURNED = 0.55  # the share of heads that may be turned as far as a profile
 
 
 def virtual_clutter(rng: np.random.Generator, size: int) -> Floats:
@@ -45,29 +46,55 @@ def virtual_clutter(rng: np.random.Generator, size: int) -> Floats:
 class _Sitters:
     """A batch of heads under construction. Lengths are in head widths, x to the right and y down."""
 
+    across: Floats
+    forward: Floats
+    depth: Floats
+
     def __init__(self, rng: np.random.Generator, count: int, faceless: bool) -> None:
         self.rng, self.count = rng, count
         axis = (np.arange(PORTRAIT_PX, dtype=np.float32) - (PORTRAIT_PX - 1) / 2) / HEAD_PX
         # No real head is regular: bend each a little.
         self.x = axis[None, None, :] + self.between(0, 0.03) * self.grain(6)
         self.y = axis[None, :, None] + self.between(0, 0.04) * self.grain(6)
-        self.yaw = self.between(-0.75, 0.75) * self.between(0.1, 1)
-        jaw = 1 + self.between(0.0, 0.55) * np.maximum(self.y, 0) ** 1.5
-        self.crown, self.chin = self.between(0.62, 0.8), self.between(0.62, 0.8)
-        if faceless:
-            rounder = self.between(0.65, 1.05)
-            self.crown, self.chin, jaw = rounder * self.crown, rounder * self.chin, jaw ** self.some(0.5)
-        height = np.where(self.y < 0, self.crown, self.chin)
-        self.radius2 = (2 * self.x * jaw) ** 2 + np.abs(self.y / height) ** self.between(2, 2.6)
-        self.depth = 0.5 * np.sqrt(np.maximum(1 - self.radius2, 0))
-        # Where each pixel lies on the face, were it turned to the front.
-        spread = self.between(0.88, 1.08)
-        self.across = spread * (self.x * np.cos(self.yaw) - self.depth * np.sin(self.yaw))
-        self.aside = np.abs(self.across)
-        self.down = spread * self.y + self.between(-0.3, 0.3) * (self.depth - 0.42)
+        turned = self.some(_TURNED / (1 + faceless))
+        self.yaw = self.between(-1, 1) * (turned * 1.65 + (1 - turned) * self.between(0.1, 0.75))
+        self.sine, self.cosine = np.sin(self.yaw), np.cos(self.yaw)
+        pitch = self.between(-0.3, 0.3) * (1 + self.some(0.25))
+        self.x = self.x + AHEAD * self.sine
+        self.y = self.y + 0.7 * pitch * self.sine * (self.x - AHEAD * self.sine)
         self.eyes_x, self.eyes_y = self.between(0.16, 0.235), self.between(-0.11, -0.02)
         self.nose_y = self.between(0.17, 0.25)
         self.mouth_y = MOUTH_BELOW + self.between(-0.07, 0.03)
+        self._shape_skull(faceless)
+        spread = self.between(0.88, 1.08)
+        self.across = spread * (1 - 0.28 * self.sine**2) * self.across
+        self.aside = np.abs(self.across) + np.maximum(0.3 - self.forward, 0) * np.abs(self.sine)
+        self.down = spread * self.y + pitch * self.cosine * (self.depth - 0.5)
+
+    def _shape_skull(self, faceless: bool) -> None:
+        """Each level slice is an ellipse. Find where each pixel lies on it, were it turned to the front."""
+        between, y, sine, cosine = self.between, self.y, self.sine, self.cosine
+        jaw = 1 + between(0.0, 0.55) * np.maximum(y, 0) ** 1.5
+        self.crown, self.chin = between(0.62, 0.8), between(0.62, 0.8)
+        if faceless:
+            rounder = between(0.65, 1.05)
+            self.crown, self.chin, jaw = rounder * self.crown, rounder * self.chin, jaw ** self.some(0.5)
+        rise = np.abs(y / np.where(y < 0, self.crown, self.chin)) ** between(2, 2.6)
+        nose = np.clip(np.minimum((y - self.eyes_y) / 0.27, (self.nose_y + 0.07 - y) / 0.07), 0, 1)
+        jut = (
+            (between(0.02, 0.075) * nose - 0.025 / (1 + ((y - self.eyes_y) / 0.07) ** 2))
+            * sine**2
+            * (not faceless)
+        )
+        middle = between(0.3, 0.46) * _edge(y - 0.42, 0.7)
+        wide, deep = 0.5 / jaw, between(0.56, 0.68) - 0.6 * middle + jut
+        extent = np.sqrt((wide * cosine) ** 2 + (deep * sine) ** 2)
+        along = (self.x - (middle + jut) * sine) / extent
+        self.radius2 = along**2 + rise
+        along, towards = np.clip(along, -1, 1), np.sqrt(np.maximum(1 - self.radius2, 0))
+        self.across = wide * (along * wide * cosine - towards * deep * sine) / extent
+        self.forward = middle + deep * (along * deep * sine + towards * wide * cosine) / extent
+        self.depth = towards * wide * deep / extent
 
     def between(self, low: float, high: float) -> Floats:
         return self.rng.uniform(low, high, (self.count, 1, 1)).astype(np.float32)
@@ -83,7 +110,7 @@ class _Sitters:
     def spot(self, x: Floats | float, y: Floats, width: Floats | float, height: Floats | float) -> Floats:
         """A soft ellipse on each side of the face, with these half extents."""
         reach = ((self.aside - x) / width) ** 2 + ((self.down - y) / height) ** 2
-        return 1 / (1 + reach * reach * reach)
+        return np.asarray(1 / (1 + reach * reach * reach))
 
     def lit(self, reflectance: Floats, carved: float) -> Floats:
         """The skull with its nose, eye sockets and lips, shaded. Gloss shows most on dark skin."""
@@ -157,7 +184,7 @@ class _Sitters:
     def body(self, picture: Floats, skin: Floats, hair: Floats) -> Floats:
         """What lies behind the face: long hair, neck, shoulders and ears."""
         between, y = self.between, self.y
-        aside = np.abs(self.x + 0.12 * self.yaw)
+        aside = np.abs(self.x + between(-0.1, 0.15) * self.sine)
         mane = _edge(1 - (aside / between(0.52, 0.72)) ** 2 - (np.minimum(y, 0) / self.crown) ** 2, 0.15)
         picture = _over(picture, hair, mane * _edge(between(0.2, 1.3) - y, 0.1) * self.some(0.35))
         neck = _edge(between(0.2, 0.42) - aside) * _edge(y)
@@ -165,17 +192,27 @@ class _Sitters:
         collar = self.chin + between(0.0, 0.35) - between(0, 0.25) * _edge(aside - 0.22, 0.25)
         shoulders = _edge(y - collar - between(0.1, 0.5) * aside**2) * self.some(0.9)
         picture = _over(picture, between(0.15, 0.95) ** 2 * (1 + 0.12 * self.grain(10)), shoulders)
-        ears = _edge(1 - ((aside - 0.5) / 0.07) ** 2 - ((y - 0.05) / 0.15) ** 2, 0.6)
+        ears = _edge(1 - ((np.abs(self.x) - 0.5 * self.cosine) / 0.07) ** 2 - ((y - 0.05) / 0.15) ** 2, 0.6)
         return _over(picture, skin * between(0.5, 0.9), ears * self.some(0.6))
+
+    def near_ear(self, picture: Floats, skin: Floats) -> Floats:
+        """The one that a turn brings before the hair: a rim round a hollow."""
+        between, turn = self.between, np.abs(self.sine)
+        column = -0.52 * np.sign(self.sine) * self.cosine - between(0.03, 0.15) * self.sine
+        reach = ((self.x - column) / (0.06 + 0.05 * turn)) ** 2 + ((self.y - between(0, 0.14)) / 0.16) ** 2
+        ear = skin * between(0.55, 0.95) * (1 - between(0.1, 0.7) * np.maximum(1 - 1.6 * reach, 0))
+        return _over(picture, ear, _edge(1 - reach, 0.6) * _edge(turn - 0.35, 0.2) * self.some(0.7))
 
     def hair(self) -> Floats:
         """How far hair covers each pixel."""
         between = self.between
         ragged = between(0, 0.06) * self.grain(14)
         bulk = between(1.0, 1.3)
-        outline = _edge(1 - (2 * self.x / bulk) ** 2 - (self.y / self.crown / bulk) ** 2 + 2 * ragged, 0.15)
+        across = (2 * self.x + 0.1 * self.sine) / (1 + 0.22 * self.sine**2)
+        outline = _edge(1 - (across / bulk) ** 2 - (self.y / self.crown / bulk) ** 2 + 2 * ragged, 0.15)
         line = between(-0.62, -0.2) + between(-0.5, 0.5) * self.across + between(3, 14) * self.aside**4
-        cover = _edge(np.minimum(line, between(-0.1, 0.3)) - self.down + ragged, between(0.04, 0.25))
+        nape = between(-0.1, 0.3) + between(0.2, 0.5) * _edge(-0.15 - self.forward, 0.2)
+        cover = _edge(np.minimum(line, nape) - self.down + ragged, between(0.04, 0.25))
         return outline * cover * self.some(0.88)
 
 
@@ -208,4 +245,5 @@ def virtual_heads(
     face = sitters.lit(face, 0.0 if faceless else 1.0)
     face *= 1 + sitters.between(0, 0.09) * sitters.grain(18) + sitters.between(0, 0.12) * sitters.grain(7)
     picture = _over(picture, face, _edge(1 - sitters.radius2, 0.15))
-    return _over(picture, hair, sitters.hair() * sitters.some(0.15 if faceless else 1)), sitters.yaw.ravel()
+    picture = _over(picture, hair, sitters.hair() * sitters.some(0.15 if faceless else 1))
+    return sitters.near_ear(picture, skin), sitters.yaw.ravel()
