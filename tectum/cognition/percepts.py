@@ -46,7 +46,8 @@ class SpeakerCues(NamedTuple):
     moved_s: float = LONG_AGO_S  # since its lips last moved as in speech
     heard_s: float = LONG_AGO_S  # since a sound last came from there
     spoke_s: float = LONG_AGO_S  # since the voice was last its own
-    read_s: float = 0.0  # for how long it has been in view, without a break
+    read_s: float = 0.0  # for how long its lips have been seen to be still, without a break
+    cleared_s: float = LONG_AGO_S  # since that was long enough to show that it was not speaking
     speech: float = 0.0  # 0 to 1: how surely it is speaking. It is `speaking` above a half
 
 

@@ -23,6 +23,7 @@ _MURMUR = 0.05  # more than the voices that noise makes by chance
 _MEMORY_SHARE = 0.6  # of its value that a candidate keeps out of view
 _WITHIN_REACH = 0.3  # for what is near, or may be
 _FIXATION = 0.04  # for being the target already
+_SUSPECT, _CLEARED_S = 1.0, 4.0  # a drive; for how long a face with still lips is above suspicion
 _GOOD = 0.35  # the value of something that is worth leaving a speaker for
 _DOUBTFUL, _SURE = 0.6, 0.8  # values: strangers and likenesses reach the first, and goals the second
 
@@ -44,6 +45,7 @@ class AttentionConfig(Settings):
 class AttentionState:
     murmur: float = 0.0  # the strength of voices, averaged
     hushed_s: float = LONG_AGO_S  # since anyone spoke
+    ownerless_s: float = 0.0  # for how long a voice with no direction has been nobody's
     remembered: RememberedPlace = field(default_factory=RememberedPlace)
     averted: AvertedGaze = field(default_factory=AvertedGaze)
 
@@ -71,6 +73,10 @@ class Attention:
         naming = max((each.valuation.named for each in candidates), default=0.0)
         deaf = not heard.microphones
         drives = tuple(self._drive(each, each.identity == attended, naming, deaf) for each in candidates)
+        if heard.microphones == 1:
+            owned = any(each.cues.spoke_s < _LIP_PAUSE_S for each in candidates)
+            state.ownerless_s = 0.0 if owned or state.murmur < _MURMUR else state.ownerless_s + STEP_S
+            drives = tuple(drive + _suspicion(each, state.ownerless_s) for drive, each in zip(drives, candidates, strict=True))
         everywhere = _DEAF_DRIVE * deaf
         if not len(obs["joints"]):
             return Bias(drives, (), everywhere)
@@ -116,6 +122,15 @@ class Attention:
         pull *= interest * (1 - 0.8 * naming)
         aversion = _AVERSION * (1 - interest) * max(1 - 3 * (cues.lips + cues.sound), 0)
         return speech + pull - aversion + config.name_drive * valuation.named + _FIXATION * attended
+
+
+def _suspicion(candidate: Candidate, ownerless_s: float) -> float:
+    """A voice with no direction sends the gaze to each person whose lips have not been read since it began."""
+    cues = candidate.cues
+    if not (candidate.face and ownerless_s) or cues.cleared_s < min(ownerless_s + _LIP_PAUSE_S, _CLEARED_S):
+        return 0.0
+    likely = 0.3 * (cues.spoke_s < LONG_AGO_S) + 0.3 * bool(candidate.box) + 0.4 * candidate.animacy
+    return _SUSPECT * (likely + (candidate.watched_s < _RISE_S)) ** 0.5
 
 
 def _shown(candidate: Candidate) -> float:

@@ -60,7 +60,7 @@ class IdraConfig(Settings):
     )
     # Those between the ways that a face is turned are radians of its yaw.
     facing: CategoryConfig = CategoryConfig(
-        capacity=12, radius=0.22, rank=0, width=0.25, sharpness=4, rivalry=2
+        capacity=12, radius=0.45, rank=0, width=0.45, sharpness=4, rivalry=2
     )
     glimpse_steps: int = Field(3, ge=1, le=100)  # between glimpses; a new thing is glimpsed at once
     voice_level: float = Field(0.3, gt=0, le=1)  # sound above this begins an utterance

@@ -29,6 +29,7 @@ _PLAIN = 0.3  # a thing of one colour stands out by itself, and a search would f
 _COMING_S, _SECONDARY = 0.5, 0.4  # a goal that has come this lately pays this share of its value
 _FELT_FADING, _VALUE_FADING = 0.88, 0.99  # in a step, of what is no longer a surprise
 _RELIEF = 0.5  # what is felt above this ends satiation
+_RENEWED_S = 0.5  # of speech, in which a person becomes fresh again
 _FAMILIAR_GLIMPSES, _STALE = 200, 0.2  # over which a thing loses this share of its novelty for good
 
 _Valuations = dict[int, Valuation]  # by the candidate's identity
@@ -184,16 +185,18 @@ class Mind:
             thing = things.identify(candidate, glimpse, sense, seen, self.learned.age_s if teaching else None)
         if (
             before.traced
+            and candidate.clear
             and not candidate.face
             and before.thing in things
             and thing not in (None, before.thing)
         ):
             before = Valuation()  # something else is there now
+        share = 1.0 if not before.glimpsed_step else 0.5 if candidate.clear or value > before.learned else 0.1
         return before._replace(
             thing=thing or before.thing,
             traced=before.traced or teaching or not learning,
             activations=seen.activations,
-            learned=(before.learned + value) / 2 if before.glimpsed_step else value,
+            learned=before.learned + share * (value - before.learned),
         )
 
     def _listen(self, moment: Moment, valuations: _Valuations, learning: bool) -> None:
@@ -255,6 +258,8 @@ class Mind:
             looked_at, cues = candidate.identity == attended and candidate.box is not None, candidate.cues
             if felt > _RELIEF and (looked_at or candidate.shown):
                 satiation = 0.0
+            elif cues.spoke_s < _RENEWED_S:
+                satiation *= math.exp(-STEP_S / _RENEWED_S)
             elif looked_at and cues.spoke_s > 1 and cues.moved_s > 1:
                 satiation += STEP_S / config.satiation_s
             else:

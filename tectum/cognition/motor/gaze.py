@@ -12,6 +12,7 @@ from tectum.body.observation import SIGHT, STEP_S
 from tectum.body.rig import Camera
 from tectum.body.robot_model import HEAD, RobotModel, within_limits
 from tectum.cognition.motor.primitives import Movement, Pursue, Rest, Saccade, Scan
+from tectum.cognition.motor.views import Views
 from tectum.cognition.percepts import LONG_AGO_S, Focus, Situation
 from tectum.settings import Settings
 
@@ -31,8 +32,8 @@ class GazeConfig(Settings):
     fixation_s: float = Field(0.25, ge=0, le=10)  # after a saccade, before the next long one
     commitment_deg: float = Field(40.0, ge=0, le=360)  # what counts as long
     lead_s: float = Field(0.1, ge=0, le=1)  # pursuit aims this far ahead, beyond the picture's age
-    dwell_s: float = Field(0.7, gt=0, le=10)  # at each pose of a scan
-    patience_s: float = Field(0.6, ge=0, le=60)  # of seeking a speaker in vain, before a scan
+    dwell_s: float = Field(0.5, gt=0, le=10)  # at each pose of a scan
+    patience_s: float = Field(0.2, ge=0, le=60)  # of seeking a speaker in vain, before a scan
     settle_s: float = Field(2.0, ge=0, le=3600)  # with nothing to look at, before facing ahead again
 
 
@@ -48,7 +49,9 @@ class GazeState:
     landed_s: float = LONG_AGO_S
     idle_s: float = 0.0
     seeking_s: float = 0.0
+    scan: Floats | None = None  # the pose of the look that is under way
     scan_s: float = 0.0
+    views: Views = field(default_factory=Views)
 
 
 class Gaze:
@@ -67,12 +70,19 @@ class Gaze:
         engaged = focus is not None and focus.priority > config.engaged_priority
         state.seeking_s = state.seeking_s + STEP_S if situation.unplaced > _UNPLACED and not engaged else 0.0
         state.awake_s += STEP_S
+        state.views.age()
+        if state.seeking_s <= config.patience_s:
+            state.scan = None
+            if state.seeking_s:
+                state.views.note(head, robot)
         state.landed_s += STEP_S
         if state.awake_s < config.waking_s:
             movement = Movement(Rest(), target=command)
         elif state.seeking_s > config.patience_s:
+            if state.scan is None or state.scan_s > config.dwell_s:
+                state.scan, state.scan_s = state.views.next_pose(head, robot), 0.0
             state.scan_s += STEP_S
-            movement = Movement(Scan(config.dwell_s), state.scan_s)
+            movement = Movement(Scan(), state.scan_s, state.scan)
         elif focus is None:
             movement = Movement(Rest(), target=command * (state.idle_s <= config.settle_s))
         else:

@@ -14,7 +14,7 @@ from tectum.body.robot_model import HEAD, RobotModel, within_limits
 from tectum.cognition.motor.config import PolicyConfig
 from tectum.cognition.motor.primitives import (
     LookAside,
-    LookRound,
+    Scan,
     Movement,
     Peer,
     Primitive,
@@ -23,25 +23,25 @@ from tectum.cognition.motor.primitives import (
 )
 from tectum.cognition.motor.repertoire import Attempt, Prior, Repertoire
 from tectum.cognition.motor.states import LATELY_S, TALK_S
+from tectum.cognition.motor.views import IN_VIEW, Views
 from tectum.cognition.percepts import SATED, Candidate, Situation
 
 SCAN, RETURN, WATCH, PEER, FIRST_ASIDE = range(1, 6)
 
-_KINDS = LookRound, Return, WatchHand, Peer, LookAside
+_KINDS = Scan, Return, WatchHand, Peer, LookAside
 _ASIDES = {"left": (40, 0), "right": (-40, 0), "up": (0, -25), "down": (0, 25)}
 _ASIDE_ODDS = np.array([0.012, 0.012, 0.003, 0.003])
-_FACE_TO_FACE, _IN_EVENTS, _IN_TALK = 1.5, 0.3, 0.02  # times those odds
-# The views of a scan, and how much each is favoured.
-_VIEWS = np.radians([(yaw, pitch) for pitch in (-2, 24, -28) for yaw in (0, 42, 84, -42, -84)])
-_FAVOUR = np.repeat([1.0, 0.5, 0.4], 5)
-_IN_VIEW, _THERE = math.radians(15), math.radians(2)
+# Times those odds. A face that turns away holds the gaze less, and which way it turns must be learned.
+_FACE_TO_FACE, _LOOKED_AWAY, _IN_EVENTS, _IN_TALK = 0.5, 12.0, 0.3, 0.02
+_TURNED = 0.4
+_THERE = math.radians(2)
 _PEER = math.radians(7)
-_STALE_S = 8.0  # a view that has gone unseen for this long is as good as new
 
 _PAUSE_S, _FIRST_LOOK_S = 0.5, 0.8
 _LIKED, _NEARLY = 0.35, 0.8  # a value, and a share of the best that it knows
 _PATIENCE_S, _WAKING_S, _SEARCH_S, _SHOWN_S = 5.0, 0.8, 15.0, 2.5
 _AT_ONCE, _IDLY, _HOMEWARD = 30.0, 0.12, 0.4  # odds
+_PEERS, _PEER_AGAIN_S = 3, 0.7
 _DWELL_S, _GLANCE_S, _PUZZLED_S, _PEER_S = 0.4, 0.7, 0.2, 0.08
 
 
@@ -50,7 +50,7 @@ class HeadState:
     idle_s: float = _PATIENCE_S - _WAKING_S  # since anything held its attention, or less
     engaged: bool = False
     eventless_s: float = 0.0  # since anyone spoke, or anything out of reach came or moved
-    unseen_s: Floats = field(default_factory=lambda: np.full(len(_VIEWS), _STALE_S))  # of each view
+    views: Views = field(default_factory=Views)
     hand: Floats | None = None  # where a hand is setting out for
     returning: bool = False  # it has something to return to
     unranged: int | None = None  # what it attends to, if that may be near
@@ -73,7 +73,6 @@ class HeadRepertoire(Repertoire):
         self.recipes = [*own, *(f"look {side}" for side in _ASIDES), *added]
         self.signatures = np.outer(np.arange(len(self.names)), [9.0, 0, 0, 0])
         self._play = np.r_[np.zeros(FIRST_ASIDE), _ASIDE_ODDS, np.full(len(added), _ASIDE_ODDS[0])]
-        self._views = np.array([within_limits(robot, view) for view in _VIEWS])
         self.recent = HeadState()
 
     def prior(self, situation: Situation) -> Prior:
@@ -83,7 +82,7 @@ class HeadRepertoire(Repertoire):
             reflex[RETURN] = _AT_ONCE**2
         elif not recent.engaged:
             reflex[SCAN] = (_AT_ONCE if searching else _IDLY) * (recent.idle_s > _PATIENCE_S)
-            reflex[RETURN] = _HOMEWARD * (math.hypot(*situation.obs["joints"][HEAD]) > _IN_VIEW)
+            reflex[RETURN] = _HOMEWARD * (math.hypot(*situation.obs["joints"][HEAD]) > IN_VIEW)
         if self._would_watch():
             reflex[WATCH] = _AT_ONCE**2
         reflex[PEER] = _AT_ONCE**2 * recent.puzzled
@@ -98,12 +97,12 @@ class HeadRepertoire(Repertoire):
         engaged = recent.engaged = hold_s > 0
         recent.idle_s = min(recent.idle_s, _PATIENCE_S - hold_s) if engaged else recent.idle_s + STEP_S
         recent.returning, recent.puzzled = _missed(situation) is not None, self._is_puzzled(situation)
-        recent.unseen_s += STEP_S
+        recent.views.age()
         recent.eventless_s = 0.0 if _is_eventful(situation) else recent.eventless_s + STEP_S
         if attempt.action < WATCH and self._would_watch():
             return True
         if attempt.rests:
-            self._note_view(situation)
+            recent.views.note(situation.obs["joints"][HEAD], self._robot)
             return recent.returning + recent.puzzled > urges
         if attempt.action >= FIRST_ASIDE:  # what it finds there is kept, but only a voice cuts the look short
             return _is_talk(situation, STEP_S) and bool(focus and focus.identity != attempt.identity)
@@ -128,7 +127,7 @@ class HeadRepertoire(Repertoire):
         if action in (SCAN, RETURN, PEER):
             attempt.over = attempt.there_s >= (_PEER_S if action == PEER else _DWELL_S)
             if attempt.over:
-                self._note_view(situation)
+                self.recent.views.note(head, self._robot)
             return movement
         if attempt.there_s < max(_GLANCE_S, movement.primitive.hold_s):
             return movement
@@ -138,13 +137,9 @@ class HeadRepertoire(Repertoire):
         return None if found else Movement(Return(), target=attempt.origin)
 
     def _goal(self, action: int, head: Floats, situation: Situation) -> Floats:
-        """A scan goes to a view that is near and has long gone unseen."""
         recent, missed = self.recent, _missed(situation)
         if action == SCAN:
-            turns = np.hypot(*(self._views - head).T)
-            view = (_FAVOUR * np.minimum(recent.unseen_s, _STALE_S) ** 2 / (4 + turns)).argmax()
-            recent.unseen_s[view] = 0  # even if it never gets there
-            return np.array(self._views[view])
+            return recent.views.next_pose(head, self._robot)
         if action == PEER:
             return np.array([head[0] - math.copysign(_PEER, head[0]), head[1]])
         place = recent.hand if action == WATCH else missed and missed.position
@@ -157,7 +152,7 @@ class HeadRepertoire(Repertoire):
         if _is_talk(situation, TALK_S):
             return _IN_TALK
         if situation.attended and situation.attended.face:
-            return _FACE_TO_FACE
+            return _LOOKED_AWAY if abs(situation.attended.yaw) > _TURNED else _FACE_TO_FACE
         return _IN_EVENTS if self.recent.eventless_s < _PATIENCE_S else 1.0
 
     def _would_watch(self) -> bool:
@@ -169,11 +164,9 @@ class HeadRepertoire(Repertoire):
         unranged = attended.identity if attended and attended.unranged and attended.box else None
         recent.unranged_s = recent.unranged_s + STEP_S if unranged == recent.unranged else 0.0
         recent.unranged = unranged
-        overdue = _PUZZLED_S < recent.unranged_s < 2 * _PUZZLED_S
+        tries, waited_s = divmod(recent.unranged_s, _PEER_AGAIN_S)
+        overdue = tries < _PEERS and _PUZZLED_S < waited_s < 2 * _PUZZLED_S
         return unranged is not None and overdue and not _is_talk(situation, TALK_S)
-
-    def _note_view(self, situation: Situation) -> None:
-        self.recent.unseen_s[np.abs(self._views - situation.obs["joints"][HEAD]).max(axis=1) < _IN_VIEW] = 0
 
 
 def _is_talk(situation: Situation, within_s: float) -> bool:

@@ -31,7 +31,7 @@ from tectum.cognition.motor.states import REWARDED, category_row, state_of
 from tectum.cognition.percepts import LONG_AGO_S, Situation
 from tectum.stored import Stored
 
-_REACTION_S = 0.3  # nothing that comes sooner can be an answer to a movement
+_REACTION_S = 0.12  # nothing that comes sooner can be an answer to a movement
 _TRY_S = 0.5  # the unit of tries
 _REWARD, _AFTERGLOW_S = 0.7, 2.5  # a surprise as large as a pat, and for how long it marks the state
 _MOST_ODDS = 1.5  # while it learns, so that it goes on resting, to compare

@@ -72,24 +72,8 @@ class Pursue(Rest):
     """The head keeps up with a target that may move."""
 
 
-class Scan(Primitive):
-    """The head visits views that overlap, and that alternate in pitch to cover all heights."""
-
-    part = "head"
-    _POSES = np.radians([(0, -8), (45, 4), (90, -12), (45, -12), (0, 4), (-45, -12), (-90, 4), (-45, 4)])
-
-    def __init__(self, dwell_s: float = 0.7) -> None:
-        self._dwell_s = dwell_s
-
-    def angles(self, time_s: float) -> Floats:
-        pose: Floats = self._POSES[int(time_s / self._dwell_s) % len(self._POSES)]
-        return pose
-
-
-class LookRound(Rest):
+class Scan(Rest):
     """One look of a search, at a view that has long gone unseen."""
-
-    name = "scan"
 
 
 class Return(Rest):

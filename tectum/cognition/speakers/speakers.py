@@ -16,12 +16,13 @@ from tectum.cognition.speakers.tutoring import hearing_lesson, may_speak_unseen
 
 _FULL_LIPS = 0.5  # talkers differ, so more motion than this counts no more
 _LIP_RISE, _LIP_FALL = 0.5, 0.18  # per step, towards the measured lip motion
-_ADAPTATION_S = 0.8
+_ADAPTATION_S, _READING_S = 0.8, 0.22
 _RENEWED = 0.867  # of the last step's sound: above this, it is more than the auditory map's own fading
-_SYNCHRONOUS, _DIRECTED, _LIKELY = 4.0, 4.0, 0.5  # log odds
+_SYNCHRONOUS, _DIRECTED, _LIKELY = 4.0, 4.0, 0.7  # log odds
 _SYLLABIC = 0.6  # speech comes and goes by more than this, and most music by less
-_AT_ONCE = 0.15  # the odds on a second speaker, beside those on a first
-_UNABLE, _UNSEEN_LIPS = 0.3, 0.1  # the most speech of a still or unheard face; the claim of a hidden mouth
+_ARTICULATE, _EXPLAINS, _RIVALRY = 0.18, 3.0, 0.7
+_MIXED = 1.2
+_UNABLE, _UNSEEN_LIPS = 0.5, 0.1  # the most speech of a still or unheard face; the claim of a hidden mouth
 
 
 class Speech(NamedTuple):
@@ -55,7 +56,7 @@ class Speakers:
         faces = tuple(each for each in candidates if each.face)
         matches = state.synchrony.weigh(obs, faces, heard.bands, self.lip_model, self.config.synchrony_s)
         cues = [
-            self._cues(each, sound, match, directed)
+            self._cues(each, sound, match, None if directed else state.synchrony.mouths[each.identity].activity)
             for each, sound, match in zip(faces, [*sounds, *[0.0] * len(faces)], matches, strict=False)
         ]
         if obs["fresh"][SIGHT]:
@@ -65,7 +66,7 @@ class Speakers:
             log_odds = [max(match, -_DIRECTED / 2) + _DIRECTED for match in matches]
         else:
             unlike_speech = 2 * math.log(min(state.synchrony.modulation / _SYLLABIC + 1e-3, 1))
-            log_odds = [match + unlike_speech + _LIKELY for match in matches]
+            log_odds = [match + _LIKELY + unlike_speech for match in matches]
         cues = _share_out(cues, log_odds)
         claims = [each.speaking * each.sound * (each.lips + _UNSEEN_LIPS) * each.speech for each in cues]
         best = claims.index(max(claims)) if any(claims) else None
@@ -88,29 +89,31 @@ class Speakers:
             lesson = lesson._replace(source=None)
         return Speech(candidates, speaker.identity if speaker else None, lesson)
 
-    def _cues(self, face: Candidate, sound: float, match: float, directed: bool) -> SpeakerCues:
+    def _cues(self, face: Candidate, sound: float, match: float, activity: float | None) -> SpeakerCues:
         """So far, `speaking` says only that its lips move while a sound may come from there."""
         config, before = self.config, face.cues
         lips = _smooth_lips(face, min(self.recent.picture_s, 0.2))
-        moved_s = 0.0 if lips > config.moving_lips else before.moved_s + STEP_S
+        moved_s = 0.0 if (lips > config.moving_lips if activity is None else activity > _ARTICULATE) else before.moved_s + STEP_S
         heard_s = 0.0 if sound > max(config.heard_level, _RENEWED * before.sound) else before.heard_s + STEP_S
-        spoke_s, read_s = before.spoke_s + STEP_S, (before.read_s + STEP_S) * bool(face.box)
+        spoke_s, read_s = before.spoke_s + STEP_S, before.read_s * bool(face.box)
+        if face.lip_motion is not None:
+            read_s = (read_s + self.recent.picture_s) * (lips < config.moving_lips)
+        cleared_s = 0.0 if read_s > _READING_S else before.cleared_s + STEP_S
         # Once someone has begun, the voice carries them through words that hardly move the lips.
-        begun = spoke_s <= config.speech_hold_s + STEP_S or not directed
-        moving = moved_s <= config.lip_hold_s * begun or (directed and may_speak_unseen(face))
+        begun = spoke_s <= config.speech_hold_s + STEP_S
+        moving = moved_s <= config.lip_hold_s * begun or (activity is None and may_speak_unseen(face))
         able = bool(face.box) and moving and heard_s <= config.speech_hold_s
         adaptation = before.adaptation + STEP_S / _ADAPTATION_S * ((spoke_s < 0.5) - before.adaptation)
         synchrony = math.tanh(match / _SYNCHRONOUS)
-        return SpeakerCues(lips, synchrony, sound, able, adaptation, moved_s, heard_s, spoke_s, read_s)
+        return SpeakerCues(lips, synchrony, sound, able, adaptation, moved_s, heard_s, spoke_s, read_s, cleared_s)
 
 
 def _share_out(cues: Sequence[SpeakerCues], log_odds: Sequence[float]) -> list[SpeakerCues]:
     """A voice that one face explains is less likely another's, though two may speak at once."""
-    odds = [each.speaking * math.exp(own) for each, own in zip(cues, log_odds, strict=True)]
     shared = []
     for index, (each, own) in enumerate(zip(cues, log_odds, strict=True)):
-        others = sum(odds[:index]) + sum(odds[index + 1 :])
-        own += math.log(_AT_ONCE + (1 - _AT_ONCE) / (1 + others))
+        if others := [odds for at, odds in enumerate(log_odds) if at != index and cues[at].speaking]:
+            own += _MIXED - _RIVALRY * max(max(others) - max(own, _EXPLAINS), 0)
         speech = (1 if each.speaking else _UNABLE) / (1 + math.exp(-own / 2))
         shared.append(each._replace(speech=speech, speaking=speech > 0.5))
     return shared

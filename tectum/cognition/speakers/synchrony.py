@@ -17,9 +17,12 @@ _LIPS_LEAD_S = 0.04  # even in a true recording
 OFFSETS_S = 0.02 * np.arange(-16, 17)  # by which the sound is later than the picture
 _FIRST_GUESS = np.exp(-0.5 * (OFFSETS_S / 0.07) ** 2) + 0.04
 _GUESS_S, _OFFSET_S = 1.5, 30.0  # of speech: that the first guess is worth, and that is remembered
+_DOUBT = 0.2  # the first guess keeps this much, beside all that is remembered
 _LEVELS, _BLOCK_MIDDLE_S = 32, 0.024  # steps of sound that are kept; from the middle of one to its end
 _POWER_S, _LONGEST_S = 1.0, 0.25  # over which changes are measured against each other; between two pictures
 _STILL_LIPS, _STEADY_SOUND = 0.08, 0.05  # powers below which changes are not scaled up
+_ACTIVITY_S, _SLOW_S = 0.3, 0.06
+_SUDDEN = 5.0  # a power: a voice that starts from silence would dwarf the syllables after it
 _SURE = 1.5  # log odds from which a face teaches
 _TAKEN, _INTERVAL, _SCORED, _RAW = range(4)  # a reading's items: times, and then its movements and pairs
 
@@ -29,6 +32,8 @@ class MouthEvidence:
     readings: Floats = field(default_factory=lambda: np.zeros((0, _RAW + MOVEMENTS + PAIRS)))
     log_odds: Floats = field(default_factory=lambda: np.zeros(len(OFFSETS_S)))
     power: Floats = field(default_factory=lambda: np.zeros(PAIRS + 1))  # of each pair, and a count
+    opening: float = 0.0  # its speed, smoothed: as much as a smile or chewing has
+    activity: float = 0.0  # 0 to 1: how much it has lately moved more quickly than that
 
 
 @dataclass
@@ -42,7 +47,7 @@ class SynchronyState:
 
     @property
     def prior(self) -> Floats:
-        weights: Floats = self.offsets + _FIRST_GUESS * (_GUESS_S / _FIRST_GUESS.sum())
+        weights = self.offsets + _FIRST_GUESS * ((_GUESS_S + _DOUBT * self.offsets.sum()) / _FIRST_GUESS.sum())
         return np.asarray(weights / weights.sum())
 
     @property
@@ -66,20 +71,25 @@ class SynchronyState:
         if bands is not None or len(self.levels):
             newest = self.levels[:1] if bands is None else bands[None]
             self.levels = np.concatenate([newest, self.levels[: _LEVELS - 1]])
+        self.mouths = {each.identity: self.mouths.get(each.identity) or MouthEvidence() for each in faces}
         if len(self.levels) < 2:
             return [0.0] * len(faces)
         levels = self.levels @ learned.bands
         _scaled(levels[0] - levels[1], self.power, _STEADY_SOUND, np.empty(PAIRS))
-        self.mouths = {each.identity: self.mouths.get(each.identity) or MouthEvidence() for each in faces}
         heard_until_s, prior, log_odds = self.now_s - heard_s - _BLOCK_MIDDLE_S - _LIPS_LEAD_S, self.prior, []
         for face, mouth in zip(faces, self.mouths.values(), strict=True):
             if face.articulation is not None and 0 < interval_s < _LONGEST_S:
                 reading = np.concatenate([(self.taken_s, interval_s, 0), face.articulation, np.empty(PAIRS)])
-                _scaled(face.articulation @ learned.lips, mouth.power, _STILL_LIPS, reading[-PAIRS:])
+                _scaled(face.articulation @ learned.lips, mouth.power, _STILL_LIPS / 4, reading[-PAIRS:])
                 mouth.readings = np.concatenate([mouth.readings, reading[None]])
+                quick = float(face.articulation @ learned.lips[:, 0]) - mouth.opening
+                mouth.opening += (1 - math.exp(-interval_s / _SLOW_S)) * quick
+                mouth.activity += (1 - math.exp(-interval_s / _ACTIVITY_S)) * (min(abs(quick), 1) - mouth.activity)
+            elif obs["fresh"][SIGHT]:
+                mouth.activity *= math.exp(-STEP_S / _POWER_S)
             log_odds.append(
                 _weigh(
-                    mouth.readings, levels, heard_until_s, self.power, learned.correlations,
+                    mouth.readings, levels, heard_until_s, self.power, mouth.power, learned.correlations,
                     mouth.log_odds, math.exp(-STEP_S / memory_s), prior,
                 )
             )  # fmt: skip
@@ -93,7 +103,7 @@ class SynchronyState:
                 reading, mouth.readings = mouth.readings[0], mouth.readings[1:]
                 if identity != speaker or log_odds < _SURE:
                     continue
-                likelihood = np.exp(mouth.log_odds - mouth.log_odds.max()) * self.prior
+                likelihood = np.exp(mouth.log_odds - mouth.log_odds.max()) * _FIRST_GUESS
                 self.offsets += reading[_INTERVAL] * (
                     likelihood / likelihood.sum() - self.offsets / _OFFSET_S
                 )
@@ -116,7 +126,7 @@ def _scaled(values: Floats, power: Floats, floor: float, out: Floats) -> None:
     kept = math.exp(-STEP_S / _POWER_S)
     power[-1] = kept * power[-1] + 1
     for pair in range(len(values)):
-        power[pair] = kept * power[pair] + values[pair] ** 2
+        power[pair] = kept * power[pair] + min(values[pair] ** 2, _SUDDEN)
         out[pair] = _squashed(values[pair] / math.sqrt(power[pair] / power[-1] + floor))
 
 
@@ -137,6 +147,7 @@ def _weigh(
     levels: Floats,
     heard_until_s: float,
     power: Floats,
+    own: Floats,
     correlations: Floats,
     log_odds: Floats,
     kept: float,
@@ -157,7 +168,9 @@ def _weigh(
             for pair in range(PAIRS):
                 change = _change(levels[:, pair], ago_s, reading[_INTERVAL])
                 heard = _squashed(change / math.sqrt(power[pair] / power[-1] + _STEADY_SOUND))
-                seen, rho = reading[_RAW + MOVEMENTS + pair], correlations[pair]
+                # A mouth that hardly moves is expected to agree with nothing.
+                seen = reading[_RAW + MOVEMENTS + pair]
+                rho = correlations[pair] * math.sqrt(own[pair] / (own[pair] + _STILL_LIPS * own[-1]))
                 fit = rho * (2 * seen * heard - rho * (seen * seen + heard * heard)) / (1 - rho * rho)
                 log_odds[offset] += (fit - math.log(1 - rho * rho)) / 2
     odds = 0.0

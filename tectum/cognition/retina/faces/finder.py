@@ -92,10 +92,8 @@ class FaceFinder(ABC):
         centre = eyes + (mouth - eyes) * EYES_ABOVE / (EYES_ABOVE + MOUTH_BELOW)
         centre -= EYES_AHEAD * math.sin(yaw) * across
         log_odds = FACE_LOG_ODDS + self.steepness * (_logit(face.confidence) - _logit(self.threshold))
-        offset = (mouth - centre) / across
-        return Detection(
-            Head(centre.real, centre.imag, width, roll), log_odds, yaw, (offset.real, offset.imag)
-        )
+        head = Head(centre.real, centre.imag, width, roll)
+        return Detection(head, log_odds, yaw, head.offset_of(mouth))
 
 
 def _logit(probability: float) -> float:

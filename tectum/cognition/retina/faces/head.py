@@ -1,5 +1,6 @@
 """How a head is placed in a picture. Finders, tracks and lips all go by these proportions."""
 
+import cmath
 import math
 from typing import NamedTuple
 
@@ -24,6 +25,11 @@ class Head(NamedTuple):
         """The pixel that lies so many head widths from the centre."""
         cos, sin = self.width * math.cos(self.roll), self.width * math.sin(self.roll)
         return self.column + right * cos - down * sin, self.row + right * sin + down * cos
+
+    def offset_of(self, pixel: complex) -> Pixel:
+        """The reverse of `landmark`."""
+        offset = (pixel - complex(self.column, self.row)) / cmath.rect(self.width, self.roll)
+        return offset.real, offset.imag
 
     @property
     def mouth(self) -> Pixel:

@@ -21,7 +21,7 @@ _ALONG, _ACROSS = cv2.getGaussianKernel(7, 1.6), cv2.getGaussianKernel(3, 0.55)
 _TEETH, _TEETH_SHARE = np.s_[12:19, 8:16], 0.6
 
 _LATELY_S, _FAINT_S, _NOISE_S, _REST_S, _USUAL_S = 0.08, 0.2, 0.3, 1.5, 15.0  # time constants
-_PLAIN, _SAME_FACE = 0.03, 0.3  # a share of the face's variance, and a correlation
+_PLAIN, _PLAINER, _SAME_FACE = 0.08, 0.5, 0.45  # shares of the face's variance, and a correlation
 _SUDDEN_MARGIN, _LASTING_MARGIN, _FLICKER = 4.0, 2.0, 0.25
 _CLEAN = 1.2  # with less noise than this, nothing faint is worth the wait
 _USUAL_CONTRAST, _WIDE_OPEN = 10.0, 18.0  # steps of log brightness
@@ -104,7 +104,7 @@ def _terms(patch: Floats, before: Floats, lately: Floats, usual: Floats) -> Floa
 
 
 def lower_face(image: Pixels, face_warp: Floats, mouth: Pixel) -> Floats:
-    right, down = HEAD_PX * mouth[0], HEAD_PX * mouth[1] - 1.2
+    right, down = HEAD_PX * mouth[0], HEAD_PX * mouth[1] - 2.4 / FINER
     in_face = np.array([[1 / FINER, 0, right], [0, 1 / FINER, down], [0, 0, 1]])
     patch = sample(image, (face_warp @ in_face)[None], _SIZE)[0]
     return np.asarray(cv2.sepFilter2D(patch, -1, _ALONG, _ACROSS))
@@ -146,10 +146,10 @@ def _articulation(windows: list[_Means]) -> Floats:
 
 
 def _is_covered(mouth: _Means, face: _Means) -> bool:
-    """A mask is plain where lips are not, and a hand is unlike the face that was there."""
+    """A mask is plain where lips are not. A hand is plainer than they are, and unlike the face that was there."""
     spreads = (face.variance + 1) * (max(face.usual2 - face.usual**2, 0) + 1)
     likeness = (face.level_usual - face.level * face.usual + 1) / math.sqrt(spreads)
-    return mouth.variance < _PLAIN * face.variance or likeness < _SAME_FACE
+    return mouth.variance < (_PLAINER if likeness < _SAME_FACE else _PLAIN) * face.variance
 
 
 @dataclass
@@ -168,6 +168,12 @@ class Lips:
     def interrupt(self) -> None:
         self.lately = self.motion = self.opening = self.articulation = None
         self.faint = 0.0
+
+    def recut(self, patch: Floats) -> None:
+        """The last picture again, with the mouth placed anew. The difference is no movement."""
+        if self.lately is not None and self.before is not None and self.usual is not None:
+            self.lately, self.usual = (each + (patch - self.before) for each in (self.lately, self.usual))
+            self.before = patch
 
     def _beyond_noise(self, change: float, noise: float, elapsed_s: float) -> float:
         """A large change counts at once. One near the noise, as in dim light, counts if it lasts."""

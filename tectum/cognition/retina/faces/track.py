@@ -19,7 +19,7 @@ _SAME_LOOK, _CLOSE_LOOK = 0.7, 0.9  # correlations with the remembered look
 _LOOK_S, _SWAY_S, _ANIMACY_S = 0.6, 0.7, 60.0  # time constants
 _LIFELESS_S, _ALIVE = 0.5, 0.15
 _WALKING_M_S = 0.12
-_YAW_SHARE, _MOUTH_SLIP, _PROFILE = 0.7, 0.08, 0.9
+_YAW_SHARE, _MOUTH_SHARE, _PROFILE = 0.7, 0.5, 0.9
 _SWAY_WIDTHS = 0.04  # a smaller movement may be noise
 
 
@@ -85,19 +85,25 @@ class FaceTrack:
             ]
         )
 
-    def _source(self, frame: Frame, axes: Floats, finer: int = 1) -> tuple[Pixels, Floats]:
+    def _source(self, frame: Frame, axes: Floats, finer: float = 1) -> tuple[Pixels, Floats]:
         image, to_octave = frame.pyramid.source(self.step_px / finer)
         return image, to_octave @ frame.projection @ axes
 
     def place(self, found: Detection, frame: Frame, config: RetinaConfig) -> None:
         """Start afresh from where the finder says that the face is."""
-        head, _, self.yaw, self.mouth = found
+        self.yaw, self.mouth = found.yaw, found.mouth
+        self._settle(found.head, frame, config)
+        self.lips.interrupt()
+
+    def _lower_face(self, frame: Frame, axes: Floats) -> Floats:
+        return lower_face(*self._source(frame, axes, FINER), self.mouth)
+
+    def _settle(self, head: Head, frame: Frame, config: RetinaConfig) -> None:
         column, row, width, self.roll = head
         distance = config.head_width_m * frame.size_at_one_metre(column, row) / width
         self.position = frame.viewpoint.point_at(column, row, distance)
         self.step_px = width / HEAD_PX
         self.look = smooth_patch(*self._source(frame, self._axes(frame, config)))
-        self.lips.interrupt()
         self.head, self.misplacement = head, np.zeros(4)
         self.unseen_s = self.empty_s = 0.0
         self._note_colours(head, frame)
@@ -142,7 +148,7 @@ class FaceTrack:
             slip = min(math.dist((was_seen or self.head)[:2], self.head[:2]) / 0.5 * scale, 1) / max(
                 self.step_px * scale, 1
             )
-            mouth = lower_face(*self._source(frame, axes @ shift, FINER), self.mouth)
+            mouth = self._lower_face(frame, axes @ shift)
             self.lips.watch(mouth, elapsed_s, slip, config.speech_change)
         else:
             self.lips.interrupt()
@@ -182,10 +188,11 @@ class FaceTrack:
         scale = np.array([self.head.width, self.head.width, self.head.width, 1.0])
         self.misplacement += 0.4 * (np.subtract(head, self.head) / scale - self.misplacement)
         outgrown = not 0.75 < self.head.width / (self.step_px * HEAD_PX) < 1.4
-        slipped = (np.abs(self.misplacement) > (0.05, 0.05, 0.07, 0.12)).any()
-        if outgrown or slipped or math.dist(mouth, self.mouth) > _MOUTH_SLIP:
-            head = Head(*(self.misplacement * scale + self.head).tolist())
-            self.place(Detection(head, log_odds, self.yaw, mouth), frame, config)
+        seen, known = complex(*head.landmark(*mouth)), complex(*self.head.landmark(*self.mouth))
+        if outgrown or (np.abs(self.misplacement) > (0.05, 0.05, 0.07, 0.12)).any():
+            self._settle(Head(*(self.misplacement * scale + self.head).tolist()), frame, config)
+        self.mouth = self.head.offset_of(known + _MOUTH_SHARE * (seen - known))
+        self.lips.recut(self._lower_face(frame, self._axes(frame, config)))
 
     def evidence(self, config: RetinaConfig) -> float:
         """How far its looks and its motion together exceed what a face needs."""

@@ -9,14 +9,14 @@ import numpy as np
 from tectum.arrays import Pixels
 from tectum.cognition.percepts import Box
 from tectum.cognition.retina.faces.finder import NO_FACE, Detection, Face, FaceFinder, FaceSearch
-from tectum.cognition.retina.faces.head import HEIGHT, Head
+from tectum.cognition.retina.faces.head import EYES_APART, HEIGHT, Head
 from tectum.cognition.retina.pyramid import Pyramid, shrunk
 
 _LEAST_CONFIDENCE = 0.45
 _COARSEST_PX = 320  # the longer side of the picture in which near faces are sought
 _CHECK_PX, _CHECK_HEAD_PX = 96, 40
 _BOX_HEIGHT = 1.25  # of its box, from brow to chin, in head widths. Unlike its width, a turn leaves that
-_NOSE_AHEAD = 0.17  # of the eyes and the mouth's corners, in head widths
+_NOSE_AHEAD = 0.16  # of the eyes and the mouth's corners, in head widths
 
 
 class YuNet(FaceFinder):
@@ -71,7 +71,7 @@ def _face(row: list[float]) -> Face:
     eyes, mouth, width = (left + right) / 2, sum(corners) / 2, row[3] / _BOX_HEIGHT
     across = (mouth - eyes) / 1j / (abs(mouth - eyes) + 1e-9)
     aside = ((nose - (eyes + mouth) / 2) * across.conjugate()).real / (_NOSE_AHEAD * width)
-    yaw = math.atan2(aside, abs(right - left) / (0.45 * width))
+    yaw = math.atan2(aside, abs(right - left) / (EYES_APART * width))
     box = Box(row[0] + row[2] / 2, row[1] + row[3] / 2, width, HEIGHT * width)
     pixels = [(each.real, each.imag) for each in (left, right, mouth)]
     return Face(box, (pixels[0], pixels[1]), pixels[2], min(row[14], 1.0), yaw)

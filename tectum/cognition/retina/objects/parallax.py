@@ -11,7 +11,7 @@ from tectum.cognition.retina.frame import Frame
 from tectum.cognition.retina.objects.figure import Figure
 
 _LEAST_SIZE = math.radians(7)  # a toy within reach looks larger
-_LEAST_BASELINE_M, TELLING_BASELINE_M = 0.002, 0.005
+_LEAST_BASELINE_M, _TELLING_BASELINE_M = 0.002, 0.005
 _DISTANCES_M = 1 / np.linspace(0.6, 16, 48)
 _RAYS, _RIM_PX, _OTHER_COLOUR = 32, 1.5, 40.0  # the rim is at half size
 _FITS, _BETTER = 0.25, 0.12  # shares of the outline that are out of place
@@ -28,6 +28,7 @@ class Parallax:
     colours: Floats  # (points, 3): at the inner
     distance_m: float  # the best estimate so far
     tested_m: float = 0.0  # the baseline at which that was last tested
+    told: bool = False  # some distance has fitted, at a baseline that tells near from far
 
     @classmethod
     def of(cls, figure: Figure, frame: Frame, size: tuple[float, float], distance_m: float) -> Self | None:
@@ -49,7 +50,9 @@ class Parallax:
         self.tested_m = baseline_m
         shift, distances = self.eye - frame.viewpoint.origin, np.append(_DISTANCES_M, self.distance_m)
         misfits = _misfits(frame.half, frame.half_projection, shift, self.rays, self.colours, distances)
-        if (best := misfits.min()) > min(_FITS, misfits[-1] - _BETTER):
+        best = float(misfits.min())
+        self.told |= baseline_m > _TELLING_BASELINE_M and best < _FITS
+        if best > min(_FITS, misfits[-1] - _BETTER):
             return None
         self.distance_m = 1 / float(np.median(1 / distances[misfits < best + 0.02]))
         return self.distance_m

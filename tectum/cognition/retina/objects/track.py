@@ -10,13 +10,14 @@ from tectum.arrays import Floats, Pixels, kernel
 from tectum.cognition.percepts import LONG_AGO_S, Box, Candidate
 from tectum.cognition.retina.frame import POSE_ERROR, Frame
 from tectum.cognition.retina.objects.figure import Figure
-from tectum.cognition.retina.objects.parallax import TELLING_BASELINE_M, Parallax
+from tectum.cognition.retina.objects.parallax import Parallax
 
 _POINTS = 32
 _OTHER_COLOUR = 40.0  # levels of one channel
 _SAME_LOOK = 0.45  # the share of its points that may have another colour
 _JITTER_PX = 1.2  # a box that differs by less stays as it was
 _MOVED_PX = 4.0
+_SHIFTED_S = 0.3
 
 
 @dataclass(eq=False)
@@ -39,7 +40,13 @@ class ObjectTrack:
     watched_s: float = 0.0
     outline: Parallax | None = None  # as it stood before the head turned
     distance_m: float | None = None  # from the camera, once parallax has told
-    ranged: bool = False  # the head has turned far enough for that
+    ranged: bool = False  # the head has turned far enough for that, and its outline has fitted
+    steady_s: float = LONG_AGO_S  # since the head turned
+
+    @property
+    def may_have_shifted(self) -> bool:
+        """A turn moves a near thing out of the place where it is expected."""
+        return self.steady_s < _SHIFTED_S and bool(self.outline or self.distance_m)
 
     def expected(self, frame: Frame) -> Box | None:
         pixel = frame.viewpoint.pixel_of(self.position)
@@ -52,13 +59,15 @@ class ObjectTrack:
         """Look for it in this picture, setting `box` if found. True if it has just gone from its place."""
         was_seen, self.box = self.box is not None, None
         self.turned += frame.turn
+        self.steady_s = self.steady_s + frame.elapsed_s if frame.still else 0.0
         self.range(frame)
         if not (box := self.expected(frame)):
             return False
         reach = 3 if was_seen and not frame.blurred else 6
         right, down, misfit = _best_shift(frame.half, self.points, *box, reach)
         if misfit > _SAME_LOOK:
-            self.empty_s += frame.elapsed_s * (not frame.blurred) * (0.2 if frame.cuts(box) else 1)
+            doubtful = frame.cuts(box) or self.may_have_shifted
+            self.empty_s += frame.elapsed_s * (not frame.blurred) * (0.2 if doubtful else 1)
             return was_seen
         self.outlined &= misfit < _SAME_LOOK / 2
         self.box, self.unseen_s, self.empty_s = (
@@ -77,8 +86,9 @@ class ObjectTrack:
         """Put it at the distance that parallax shows, if the head has turned since it was outlined."""
         if not (outline := self.outline):
             return
-        self.ranged |= outline.baseline_m(frame) > TELLING_BASELINE_M
-        if found := outline.distance(frame):
+        found = outline.distance(frame)
+        self.ranged |= outline.told
+        if found:
             self.position = outline.eye + found * outline.centre
             self.rest = None if self.rest is None else self.position
             self.distance_m = math.dist(self.position, frame.viewpoint.origin)

@@ -101,7 +101,10 @@ class ObjectTracker:
             for track, box in boxes
             if box and _same_place(box, figure.box)
         ]
-        return min(fits, key=lambda fit: fit[0])[1] if fits else None
+        if fits:
+            return min(fits, key=lambda fit: fit[0])[1]
+        shifted = (track for track in self.tracks if track.may_have_shifted and not track.box)
+        return next((track for track in shifted if _may_be_at(track, figure.box, self.frame)), None)
 
     def _take(self, track: ObjectTrack | None, figure: Figure) -> ObjectTrack:
         """Patches within the figure are its parts."""
@@ -131,17 +134,16 @@ class ObjectTracker:
     def _distance_there(self, box: Box) -> float | None:
         """A near toy is easily lost as it swings or the head turns. What is found there is as near."""
         for track in (*self.tracks, *reversed(self.lost)):
-            there = track.distance_m and track.expected(self.frame)
-            if (
-                there
-                and math.dist(there[:2], box[:2]) < 1.2 * max(there[2:]) < 3 * max(box[2:])
-                and _has_colour(track, box, self.frame)
-            ):
+            if track.distance_m and _may_be_at(track, box, self.frame):
                 return math.dist(track.position, self.frame.viewpoint.origin)
         return None
 
 
-def _has_colour(track: ObjectTrack, box: Box, frame: Frame) -> bool:
+def _may_be_at(track: ObjectTrack, box: Box, frame: Frame) -> bool:
+    """The box is near where the track is expected, and has one of its colours."""
+    there = track.expected(frame)
+    if not (there and math.dist(there[:2], box[:2]) < 1.2 * max(there[2:]) < 3 * max(box[2:])):
+        return False
     middle = frame.half[
         min(int(box.row / 2), len(frame.half) - 1), min(int(box.column / 2), frame.half.shape[1] - 1)
     ]
