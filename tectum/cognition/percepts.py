@@ -6,6 +6,7 @@ Directions are radians in the body frame, whose origin is the neck.
 import math
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from tectum.arrays import Floats, Pixels
@@ -248,6 +249,13 @@ class Situation(NamedTuple):
     hand: HandSighting | None = None
     attended: Candidate | None = None  # at the focus
     hushed_s: float = LONG_AGO_S  # since anyone spoke
+
+
+def vivid_share(image: Pixels, saturation: float) -> float:
+    """Of a sample of a picture's pixels, those that are as saturated as this and are not dark."""
+    sample = cv2.resize(image, (40, 30), interpolation=cv2.INTER_NEAREST_EXACT)
+    least = np.array([0, 255 * saturation, 50])
+    return cv2.mean(cv2.inRange(cv2.cvtColor(sample, cv2.COLOR_RGB2HSV), least, np.full(3, 255.0)))[0] / 255
 
 
 def identified(candidates: Candidates, identity: int | None) -> Candidate | None:

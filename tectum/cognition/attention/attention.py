@@ -23,6 +23,7 @@ _MURMUR = 0.05  # more than the voices that noise makes by chance
 _MEMORY_SHARE = 0.6  # of its value that a candidate keeps out of view
 _WITHIN_REACH = 0.3  # for what is near, or may be
 _FIXATION = 0.04  # for being the target already
+_UNHEARD_S = 0.5  # a longer silence ends a voice
 _SUSPECT, _CLEARED_S = 1.0, 4.0  # a drive; for how long a face with still lips is above suspicion
 _GOOD = 0.35  # the value of something that is worth leaving a speaker for
 _DOUBTFUL, _SURE = 0.6, 0.8  # values: strangers and likenesses reach the first, and goals the second
@@ -46,6 +47,7 @@ class AttentionState:
     murmur: float = 0.0  # the strength of voices, averaged
     hushed_s: float = LONG_AGO_S  # since anyone spoke
     ownerless_s: float = 0.0  # for how long a voice with no direction has been nobody's
+    unheard_s: float = LONG_AGO_S
     remembered: RememberedPlace = field(default_factory=RememberedPlace)
     averted: AvertedGaze = field(default_factory=AvertedGaze)
 
@@ -75,7 +77,8 @@ class Attention:
         drives = tuple(self._drive(each, each.identity == attended, naming, deaf) for each in candidates)
         if heard.microphones == 1:
             owned = any(each.cues.spoke_s < _LIP_PAUSE_S for each in candidates)
-            state.ownerless_s = 0.0 if owned or state.murmur < _MURMUR else state.ownerless_s + STEP_S
+            state.unheard_s = 0.0 if voice > _MURMUR else state.unheard_s + STEP_S * heard.steadiness
+            state.ownerless_s = 0.0 if owned or state.unheard_s > _UNHEARD_S else state.ownerless_s + STEP_S
             drives = tuple(drive + _suspicion(each, state.ownerless_s) for drive, each in zip(drives, candidates, strict=True))
         everywhere = _DEAF_DRIVE * deaf
         if not len(obs["joints"]):
@@ -115,9 +118,8 @@ class Attention:
         curiosity = config.novelty_drive * news * (candidate.unseen_s < _RISE_S) + config.shown_drive * shown
         quiet = min(self.recent.hushed_s / _HUSH_S, 1) ** 4
         pull += quiet * curiosity - (1 - quiet) * _VOICELESS * (not candidate.face)
-        pull += (
-            quiet * _WITHIN_REACH * (candidate.near or candidate.unranged) * (candidate.unseen_s < _RISE_S)
-        )
+        within_reach = (candidate.near or candidate.unranged) and candidate.unseen_s < _RISE_S
+        pull += quiet * _WITHIN_REACH * within_reach * (0.5 + valuation.value)
         interest = _interest(candidate, attended)
         pull *= interest * (1 - 0.8 * naming)
         aversion = _AVERSION * (1 - interest) * max(1 - 3 * (cues.lips + cues.sound), 0)

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Set
 
 from pydantic import Field
 
-from tectum.arrays import Floats, Pixels, kernel
+from tectum.arrays import Floats, Pixels
 from tectum.body.observation import HEAD_TOUCH
 from tectum.cognition.idra.filters import Saturation
-from tectum.cognition.percepts import Moment
+from tectum.cognition.percepts import Moment, vivid_share
 from tectum.errors import TectumError
 from tectum.settings import Settings
 
@@ -56,19 +56,7 @@ class VividColour(_Innate):
     def anywhere(self, image: Pixels) -> float:
         """The paper's signal, from the whole picture. It is credited to no one thing."""
         config = self.config
-        return config.colour * min(_vivid_share(image[4::8, 4::8], config.vivid) / config.vivid_share, 1)
-
-
-@kernel
-def _vivid_share(pixels: Pixels, saturation: float) -> float:
-    rows, columns, _ = pixels.shape
-    count = 0
-    for row in range(rows):
-        for column in range(columns):
-            red, green, blue = pixels[row, column, 0], pixels[row, column, 1], pixels[row, column, 2]
-            brightest = max(red, green, blue)
-            count += brightest >= 50 and min(red, green, blue) <= (1 - saturation) * brightest
-    return float(count / (rows * columns))
+        return config.colour * min(vivid_share(image, config.vivid) / config.vivid_share, 1)
 
 
 class Coincidence(_Innate):

@@ -141,7 +141,8 @@ class HeadRepertoire(Repertoire):
         if action == SCAN:
             return recent.views.next_pose(head, self._robot)
         if action == PEER:
-            return np.array([head[0] - math.copysign(_PEER, head[0]), head[1]])
+            aside = situation.attended.direction[0] - head[0] if situation.attended else 0.0
+            return np.array([head[0] + math.copysign(_PEER, aside if abs(aside) > _THERE else -head[0]), head[1]])
         place = recent.hand if action == WATCH else missed and missed.position
         if action < FIRST_ASIDE:
             return np.zeros(2) if place is None else np.array(aim(self._camera, place))
@@ -198,6 +199,9 @@ def _hold_s(situation: Situation) -> float:
 def _missed(situation: Situation) -> Candidate | None:
     """A goal that is remembered out of view, if nothing as good or as pressing is in view."""
     unsated = [each for each in situation.candidates if each.valuation.satiation < SATED]
+    for each in unsated:  # something bright that may be near was glimpsed in passing
+        if each.unranged and not each.box and each.watched_s < _PAUSE_S and each.valuation.instinct > _LIKED and each.unseen_s < _SHOWN_S:
+            return None if _is_talk(situation, _PAUSE_S) or (situation.attended and situation.attended.near) else each
     away = (each for each in unsated if each.unseen_s > _PAUSE_S)
     best = max(away, key=lambda each: each.valuation.value, default=None)
     wanted = situation.appraisal.wanted

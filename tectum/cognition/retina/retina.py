@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tectum.body.geometry import Viewpoint
 from tectum.body.observation import SIGHT, STEP_S, Observation
 from tectum.body.rig import Rig
-from tectum.cognition.percepts import Box, Candidate, Candidates, HandSighting, Sought
+from tectum.cognition.percepts import Box, Candidate, Candidates, HandSighting, Sought, vivid_share
 from tectum.cognition.retina.config import RetinaConfig
 from tectum.cognition.retina.faces.finder import FaceFinder, FaceSearch
 from tectum.cognition.retina.faces.track import FaceTrack
@@ -23,6 +23,7 @@ from tectum.cognition.retina.pyramid import Pyramid
 from tectum.cognition.retina.schedule import FAR_FACES, NEAR_FACES, OBJECTS, SearchSchedule
 
 _STEADY = math.radians(0.5)  # of turn between two pictures
+_VIVID, _POP_OUT = 0.75, 0.005  # a saturation, and a share of the picture
 
 
 @dataclass
@@ -38,6 +39,7 @@ class RetinaState:
     identities: int = 0
     pose: list[float] | None = None  # of the head, at the last picture
     picture_age_s: float = 0.0
+    vivid: float = 0.0  # the share of the picture that was, when objects were last sought for that
     rounds: int = 0  # of the search for faces
     searched: list[int] = field(default_factory=list)  # the things lately searched for, the latest last
 
@@ -126,8 +128,11 @@ class Retina:
         if not config.max_objects:
             return
         objects.heads = faces.people
-        # A toy that is being carried cannot wait for its turn.
-        if OBJECTS in parts or (not frame.blurred and frame.arms and (vanished or changed)):
+        # Neither a colour that pops out, even in a saccade, nor a toy that is being carried can wait its turn.
+        vivid = vivid_share(frame.pyramid.full, _VIVID)
+        pops_out = vivid > recent.vivid * 1.2 + _POP_OUT
+        recent.vivid = vivid if pops_out else min(vivid, recent.vivid)
+        if OBJECTS in parts or pops_out or (not frame.blurred and frame.arms and (vanished or changed)):
             schedule.owed[OBJECTS] = False
             objects.search_regions(faces.heads)
         self._search_things(objects, sought, OBJECTS in parts)

@@ -97,7 +97,7 @@ class Speakers:
         heard_s = 0.0 if sound > max(config.heard_level, _RENEWED * before.sound) else before.heard_s + STEP_S
         spoke_s, read_s = before.spoke_s + STEP_S, before.read_s * bool(face.box)
         if face.lip_motion is not None:
-            read_s = (read_s + self.recent.picture_s) * (lips < config.moving_lips)
+            read_s = (read_s + self.recent.picture_s * (heard_s < _READING_S)) * (lips < config.moving_lips)
         cleared_s = 0.0 if read_s > _READING_S else before.cleared_s + STEP_S
         # Once someone has begun, the voice carries them through words that hardly move the lips.
         begun = spoke_s <= config.speech_hold_s + STEP_S

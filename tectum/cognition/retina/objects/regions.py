@@ -8,7 +8,7 @@ import numpy as np
 
 from tectum.arrays import Floats, Ints, Pixels, kernel
 from tectum.cognition.percepts import Box
-from tectum.cognition.retina.objects.figure import Figure
+from tectum.cognition.retina.objects.figure import Figure, dilate
 from tectum.cognition.retina.pyramid import with_margin
 
 _STEP, _RANGE = 7, 30  # grey levels that a region may vary by: from pixel to pixel, and from its seed
@@ -17,7 +17,6 @@ _MIN_AREA = 14
 _RIM = 3  # pixels from a region to its ground, past the blend of the two; the picture is padded by as much
 _MAX_REGIONS = 256
 _CLEAR_CONTRAST = 30.0
-_CORNER = np.ones((2, 2), np.uint8)  # gives a region back half of its blended edge
 
 
 class _Region(NamedTuple):
@@ -100,18 +99,22 @@ def _segments(pixels: Pixels, labels: Ints, columns: int) -> Floats:
     return found[:kept]
 
 
-def _tight(image: Pixels, bounds: list[float], colour: Floats, ground: Floats) -> Box:
-    """The box at full resolution, of the pixels near the coarse one that have the region's colour."""
-    left, top, right, bottom = (2 * (round(edge) - _RIM) for edge in bounds)
-    margin = 3 + max(right - left, bottom - top) // 12  # sharp corners reach past the coarse box
-    column, row = max(left - margin, 0), max(top - margin, 0)
-    reach = 0.45 * float(np.abs(colour - ground).max())
-    around = image[row : bottom + 2 + margin, column : right + 2 + margin]
-    x, y, width, height = cv2.boundingRect(cv2.inRange(around, colour - reach, colour + reach))
-    if width:
-        left, top = min(left + 1, column + x), min(top + 1, row + y)
-        right, bottom = max(right, column + x + width - 1), max(bottom, row + y + height - 1)
-    return Box((left + right) / 2, (top + bottom) / 2, right - left + 1.0, bottom - top + 1.0)
+def _sharpened(image: Pixels, own: Pixels, left: int, top: int, colour: Floats, ground: Floats) -> tuple[Box, Pixels]:
+    """The box and mask at full resolution, with the pixels near the coarse region that have its colour.
+
+    `own` is the region at half size, and its corner lies there in the picture at half size.
+    """
+    margin = 1 + max(own.shape) // 12  # sharp corners reach past the coarse region
+    coarse = cv2.resize(np.pad(own, margin), None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+    column, row = 2 * (left - margin), 2 * (top - margin)
+    around = image[max(row, 0) : row + len(coarse), max(column, 0) : column + coarse.shape[1]]
+    column, row, coarse = max(column, 0), max(row, 0), coarse[max(-row, 0) :, max(-column, 0) :]
+    coarse = np.asarray(coarse[: len(around), : around.shape[1]])
+    reach = min(0.45 * float(np.abs(colour - ground).max()), 1.5 * _RANGE)
+    mask = coarse | (cv2.inRange(around, colour - reach, colour + reach) & dilate(coarse, 2 * margin + 1))
+    x, y, width, height = cv2.boundingRect(mask)
+    box = Box(column + x + (width - 1) / 2, row + y + (height - 1) / 2, float(width), float(height))
+    return box, np.ascontiguousarray(mask[y : y + height, x : x + width], np.uint8)
 
 
 def find_regions(half: Pixels, image: Pixels, min_salience: float, most: int) -> list[Figure]:
@@ -142,11 +145,9 @@ def find_regions(half: Pixels, image: Pixels, min_salience: float, most: int) ->
         : min(most, np.count_nonzero(salience >= min_salience))
     ]:
         first, upper, last, lower, _, seed = found[index, :6].astype(int).tolist()
-        mask = cv2.dilate(
-            255 * (labels[upper - 1 : lower + 2, first - 1 : last + 2] == seed).astype(np.uint8), _CORNER
-        )
-        box = _tight(image, found[index, :4].tolist(), colours[index], grounds[index])
-        figure = Figure(box, np.asarray(mask[1:, 1:]), float(salience[index]), bool(vivid[index]))
+        own = 255 * (labels[upper : lower + 1, first : last + 1] == seed).astype(np.uint8)
+        box, mask = _sharpened(image, own, first - _RIM, upper - _RIM, colours[index], grounds[index])
+        figure = Figure(box, mask, float(salience[index]), bool(vivid[index]))
         result.append(_Region(figure, colours[index], grounds[index]))
     return [region.figure for region in result if not any(_hole(region, other) for other in result)]
 

@@ -48,6 +48,9 @@ class ObjectTrack:
         """A turn moves a near thing out of the place where it is expected."""
         return self.steady_s < _SHIFTED_S and bool(self.outline or self.distance_m)
 
+    def has_colour(self, colour: Floats) -> bool:
+        return np.count_nonzero(abs(self.points[:, 2:] - colour).max(axis=1) < _OTHER_COLOUR) > _POINTS / 4
+
     def expected(self, frame: Frame) -> Box | None:
         pixel = frame.viewpoint.pixel_of(self.position)
         if pixel is None or frame.clearance(*pixel) < 0:
@@ -153,6 +156,12 @@ class ObjectTrack:
             resembles=self.resembles,
             unranged=not self.ranged and self.outline is not None,
         )
+
+
+def colour_of(figure: Figure, half: Pixels) -> Floats:
+    """That of its middle point by brightness."""
+    colours = _sample(figure, half)[:, 2:]
+    return np.asarray(colours[colours.sum(axis=1).argsort()[_POINTS // 2]])
 
 
 def _sample(figure: Figure, half: Pixels) -> Floats:

@@ -12,7 +12,7 @@ from tectum.cognition.retina.objects.background import Background
 from tectum.cognition.retina.objects.figure import Figure
 from tectum.cognition.retina.objects.guided_search import SearchTemplate
 from tectum.cognition.retina.objects.regions import find_regions
-from tectum.cognition.retina.objects.track import ObjectTrack
+from tectum.cognition.retina.objects.track import ObjectTrack, colour_of
 
 _EMPTY_S = 0.1  # an object is dropped when its place looks empty for this long
 _LOST_S = 1.5
@@ -49,7 +49,9 @@ class ObjectTracker:
         if left:
             self._drop(lambda track, box: any(_same_place(box, place) for place in left))
         for figure in figures:
-            track = self._matching(figure)
+            track = self._matching(figure, self.tracks)
+            if track and track.box and track.may_have_shifted and not track.shown:
+                continue  # the change is its parallax
             if track and track.is_replaced_by(figure, frame):
                 self._lose([track])
                 track = None
@@ -92,30 +94,30 @@ class ObjectTracker:
             rival = track.box and (_within(figure.box, track.box) or _within(track.box, figure.box))
             if rival and _rank(track.shown, track.resembles, track.salience) > rank:
                 return
-        self._take(self._matching(figure), figure)
+        colour = colour_of(figure, self.frame.half)
+        alike = [track for track in self.tracks if figure.resembles is not None or track.has_colour(colour)]
+        shifted = (track for track in alike if not track.box and track.may_have_shifted and _is_near(track, figure.box, self.frame))
+        self._take(self._matching(figure, alike) or next(shifted, None), figure)
 
-    def _matching(self, figure: Figure) -> ObjectTrack | None:
-        boxes = [(track, track.box or track.expected(self.frame)) for track in self.tracks]
+    def _matching(self, figure: Figure, tracks: list[ObjectTrack]) -> ObjectTrack | None:
+        boxes = [(track, track.box or track.expected(self.frame)) for track in tracks]
         fits = [
             (math.dist(box[:2], figure.box[:2]), track)
             for track, box in boxes
             if box and _same_place(box, figure.box)
         ]
-        if fits:
-            return min(fits, key=lambda fit: fit[0])[1]
-        shifted = (track for track in self.tracks if track.may_have_shifted and not track.box)
-        return next((track for track in shifted if _may_be_at(track, figure.box, self.frame)), None)
+        return min(fits, key=lambda fit: fit[0])[1] if fits else None
 
     def _take(self, track: ObjectTrack | None, figure: Figure) -> ObjectTrack:
-        """Patches within the figure are its parts."""
+        """Patches within the figure are its parts, unless parallax has set them apart."""
         if track is None:
             self.tracks.append(track := ObjectTrack(self.new_identity()))
-            track.distance_m = self._distance_there(figure.box)
+            track.distance_m = self._distance_there(figure)
             track.ranged = track.distance_m is not None
         track.take(figure, self.frame, self.config.object_distance_m)
         self._drop(
             lambda other, box: (
-                other is not track and _within(box, figure.box) and box.width < figure.box.width
+                other is not track and _within(box, figure.box) and box.width < figure.box.width and not other.distance_m
             )
         )
         return track
@@ -131,23 +133,18 @@ class ObjectTracker:
         self.tracks[:] = [track for track in self.tracks if track not in tracks]
         self.lost += [track for track in tracks if track.outline or track.distance_m]
 
-    def _distance_there(self, box: Box) -> float | None:
+    def _distance_there(self, figure: Figure) -> float | None:
         """A near toy is easily lost as it swings or the head turns. What is found there is as near."""
+        colour = colour_of(figure, self.frame.half)
         for track in (*self.tracks, *reversed(self.lost)):
-            if track.distance_m and _may_be_at(track, box, self.frame):
+            if track.distance_m and _is_near(track, figure.box, self.frame) and track.has_colour(colour):
                 return math.dist(track.position, self.frame.viewpoint.origin)
         return None
 
 
-def _may_be_at(track: ObjectTrack, box: Box, frame: Frame) -> bool:
-    """The box is near where the track is expected, and has one of its colours."""
+def _is_near(track: ObjectTrack, box: Box, frame: Frame) -> bool:
     there = track.expected(frame)
-    if not (there and math.dist(there[:2], box[:2]) < 1.2 * max(there[2:]) < 3 * max(box[2:])):
-        return False
-    middle = frame.half[
-        min(int(box.row / 2), len(frame.half) - 1), min(int(box.column / 2), frame.half.shape[1] - 1)
-    ]
-    return bool(abs(track.points[:, 2:] - middle).max(axis=1).min() < 30)
+    return bool(there and math.dist(there[:2], box[:2]) < 1.2 * max(there[2:]) < 3 * max(box[2:]))
 
 
 def _rank(shown: bool, resembles: int | None, salience: float) -> float:
