@@ -261,9 +261,9 @@ def played(agent, seed, scene, yoke=None):
     return earned
 
 
-def playroom(seed, yoked=True):
+def playroom(seed, *lesions, yoked=False):
     """Twenty minutes. Then it is frozen, and the adults stand silent in another room, each on each side."""
-    agent, scene = newborn(seed), load_scene("playroom", "playroom").changed({"duration_s": 1200})
+    agent, scene = newborn(seed, *lesions), load_scene("playroom", "playroom").changed({"duration_s": 1200})
     pats = played(agent, seed, scene)
     figures = {"pats_per_min": sum(step >= steps_in(900) for step in pats) / 5}
     looks = []
@@ -287,8 +287,8 @@ def playroom(seed, yoked=True):
 
 
 MEASURES = {
-    "rise": lambda seed: shaped(seed, yoked=True),
-    **{name: lambda seed, name=name: shaped(seed, name) for name in MOVEMENTS if name != "rise"},
+    **{name: lambda seed, name=name: shaped(seed, name) for name in MOVEMENTS},
+    "rise_yoked": lambda seed: shaped(seed, yoked=True),
     "shape_cue": lambda seed: cued(seed, "shape"),
     "person_cue": lambda seed: cued(seed, "person"),
     "cue_no_cm": lambda seed: cued(seed, "shape", "cm"),
@@ -299,6 +299,8 @@ MEASURES = {
     "following": following,
     "following_unpaired": lambda seed: following(seed, "unpaired"),
     "playroom": playroom,
+    "playroom_yoked": lambda seed: playroom(seed, yoked=True),
+    "playroom_no_policy": lambda seed: playroom(seed, "policy"),
 }
 
 

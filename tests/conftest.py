@@ -8,6 +8,9 @@ from hypothesis import settings
 # A background job starts with Ctrl-C ignored, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+# No test reaches the internet. Those that need YuNet take the `yunet` fixture, and the rest do without.
+os.environ["TECTUM_MODELS"] = str(Path(__file__).parent / "no models")
+
 settings.register_profile("quick", max_examples=30, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -27,3 +30,13 @@ def data(request):
     if folder is None or not folder.is_dir():
         pytest.skip("needs the real data sets: give their folder with --data or TECTUM_DATA")
     return folder.resolve()
+
+
+@pytest.fixture
+def yunet(data, monkeypatch):
+    from tectum.agents.face_finders import yunet_model
+
+    monkeypatch.setenv("TECTUM_MODELS", str(data / "models"))
+    yunet_model.cache_clear()
+    yield
+    yunet_model.cache_clear()

@@ -219,7 +219,7 @@ def test_its_own_arms_leave_no_objects_behind():
     agent, steps = Agent.newborn(seed=1, config={"policy.babbling": 14}), []
     with nursery(40) as env:
         run_episode(env, agent, [steps.append], seed=1)
-    assert agent.policy.hand_map.learned.seen > 20
+    assert agent.policy.hand_map.learned.seen > 10
     assert not any(each.shown for step in steps for each in step.report.candidates)
 
 

@@ -85,7 +85,8 @@ def test_without_the_auditory_map_it_must_scan():
     steps = lived(ASIDE, lesions=["sc.auditory"])
     assert "scan" in {step.report.primitive for step in steps}
     assert not any(step.report.maps.auditory.any() for step in steps)
-    assert steps[35].info["gaze_error_deg"] > 15 > lived(ASIDE)[35].info["gaze_error_deg"]
+    assert any(step.info["gaze_error_deg"] > 15 and step.obs["joints"][0] > 0.5 for step in steps)
+    assert "scan" not in {step.report.primitive for step in lived(ASIDE)}
 
 
 def test_it_tells_back_from_front():
@@ -199,7 +200,7 @@ def test_it_reads_which_way_a_face_turns(side):
             yaws.append(next((each.yaw for each in step.report.candidates if each.animacy > 0.5), 0))
 
         run_episode(env, agent, [turn], seed=0)
-    assert abs(yaws[35]) < 0.2 < -side * yaws[-1]
+    assert abs(yaws[35]) < 0.4 < -side * yaws[-1] < 1.4
 
 
 @pytest.mark.parametrize(("lesions", "found"), [((), True), (("policy",), False)])

@@ -179,7 +179,7 @@ def test_each_bad_file_is_named_with_its_cause(tmp_path):
         ("absent.mp4", None, "absent.mp4: no such file"),
         ("empty.mp4", None, "empty.mp4 is empty"),
         ("notes.mp4", None, "not sound or video"),
-        ("four.wav", None, "four.wav has no video"),
+        ("four.wav", "four.wav", "four.wav has no video"),
         (silent, None, "silent.mkv has no sound"),
         (silent, "four.wav", r"4 sound channel\(s\), but the rig has 2"),
         (silent, "nan.wav", "not numbers"),

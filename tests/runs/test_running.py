@@ -45,7 +45,7 @@ def test_the_log_has_a_row_for_each_step_and_the_video_a_frame(tmp_path):
     assert {"confidence", "primitive", "HeadYaw_deg", "touch_head", "error", "mark"} < set(log)
     assert str(log["utc"].dt.tz) == "UTC"
     assert set(log["note"]) == {"'=1+1"}
-    assert describe(tmp_path / "a.mp4") == (pytest.approx(1.6, abs=0.07), 2)
+    assert describe(tmp_path / "a.mp4") == (pytest.approx(1.6, abs=0.07), 2, True)
 
 
 def test_a_failed_run_overwrites_nothing(tmp_path):

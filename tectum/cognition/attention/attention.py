@@ -75,11 +75,16 @@ class Attention:
         naming = max((each.valuation.named for each in candidates), default=0.0)
         deaf = not heard.microphones
         drives = tuple(self._drive(each, each.identity == attended, naming, deaf) for each in candidates)
-        if heard.microphones == 1:
-            owned = any(each.cues.spoke_s < _LIP_PAUSE_S for each in candidates)
-            state.unheard_s = 0.0 if voice > _MURMUR else state.unheard_s + STEP_S * heard.steadiness
+        if heard.microphones < 2:
+            owned = any(
+                (each.cues.moved_s if deaf else each.cues.spoke_s) < _LIP_PAUSE_S for each in candidates
+            )
+            state.unheard_s = 0.0 if deaf or voice > _MURMUR else state.unheard_s + STEP_S * heard.steadiness
             state.ownerless_s = 0.0 if owned or state.unheard_s > _UNHEARD_S else state.ownerless_s + STEP_S
-            drives = tuple(drive + _suspicion(each, state.ownerless_s) for drive, each in zip(drives, candidates, strict=True))
+            drives = tuple(
+                drive + _suspicion(each, state.ownerless_s)
+                for drive, each in zip(drives, candidates, strict=True)
+            )
         everywhere = _DEAF_DRIVE * deaf
         if not len(obs["joints"]):
             return Bias(drives, (), everywhere)
@@ -118,7 +123,9 @@ class Attention:
         curiosity = config.novelty_drive * news * (candidate.unseen_s < _RISE_S) + config.shown_drive * shown
         quiet = min(self.recent.hushed_s / _HUSH_S, 1) ** 4
         pull += quiet * curiosity - (1 - quiet) * _VOICELESS * (not candidate.face)
-        within_reach = (candidate.near or candidate.unranged) and candidate.unseen_s < _RISE_S
+        within_reach = (
+            candidate.near or (candidate.unranged and valuation.novelty > 0)
+        ) and candidate.unseen_s < _RISE_S
         pull += quiet * _WITHIN_REACH * within_reach * (0.5 + valuation.value)
         interest = _interest(candidate, attended)
         pull *= interest * (1 - 0.8 * naming)
@@ -127,12 +134,12 @@ class Attention:
 
 
 def _suspicion(candidate: Candidate, ownerless_s: float) -> float:
-    """A voice with no direction sends the gaze to each person whose lips have not been read since it began."""
+    """A voice with no direction sends the gaze to each person who has not been ruled out since it began."""
     cues = candidate.cues
     if not (candidate.face and ownerless_s) or cues.cleared_s < min(ownerless_s + _LIP_PAUSE_S, _CLEARED_S):
         return 0.0
     likely = 0.3 * (cues.spoke_s < LONG_AGO_S) + 0.3 * bool(candidate.box) + 0.4 * candidate.animacy
-    return _SUSPECT * (likely + (candidate.watched_s < _RISE_S)) ** 0.5
+    return _SUSPECT * math.sqrt(likely + (candidate.watched_s < _RISE_S))
 
 
 def _shown(candidate: Candidate) -> float:

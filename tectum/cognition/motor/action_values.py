@@ -18,6 +18,7 @@ _PRIOR_TRIES, _EFFECT_VARIANCE = 0.3, 0.1
 _LEAST_NOISE, _NOISE_TRIES = 0.02, 150.0
 _FLUKES = 0.06  # the variance of what is too rare to have been measured
 _SHARED = 0.15  # of a try, that counts as evidence on all the other movements
+_GESTURES_ALIKE = 1.65
 _DOUBTS = 1.5  # standard errors by which an effect must exceed nothing
 
 
@@ -26,6 +27,7 @@ class State(NamedTuple):
 
     levels: list[dict[str, float]]  # from the most general
     rivals: list[dict[str, float]]  # any of which may be the one that tells situations apart
+    holding: bool = False
 
 
 class StoredValues(Stored):
@@ -54,8 +56,13 @@ class Estimate(NamedTuple):
 class ActionValues:
     def __init__(self, signatures: Floats, config: PolicyConfig, stored: StoredValues | None) -> None:
         self._signatures, self._config = signatures, config
-        self._likeness = np.exp(-_squared_distances(signatures, signatures) / config.likeness_rad**2)
-        self._likeness[REST, 1:] = self._likeness[1:, REST] = 0
+        # Where a held toy shows depends more finely on the posture than what a gesture earns does.
+        self._likenesses = [
+            np.exp(-_squared_distances(signatures, signatures) / (config.likeness_rad * wider) ** 2)
+            for wider in (_GESTURES_ALIKE, 1)
+        ]
+        for each in self._likenesses:
+            each[REST, 1:] = each[1:, REST] = 0
         self.rows: dict[str, Floats] = {}
         self._noise = stored.noise if stored else 0.0
         self._latest: tuple[State, Estimate] | None = None  # each arm also asks for the other's
@@ -77,37 +84,28 @@ class ActionValues:
 
     def _estimate(self, state: State) -> Estimate:
         """Each level corrects the one before, and then the rival that corrects it most."""
-        noise = _LEAST_NOISE + self._noise
+        noise, likeness = _LEAST_NOISE + self._noise, self._likenesses[state.holding]
         prior = _PRIOR_TRIES + noise / _EFFECT_VARIANCE
         worth: Floats = np.zeros(len(self._signatures))
         tries = worth.copy()
         levels, rivals = (
-            [own for level in each if (own := self._pooled(level)) is not None] for each in state
+            [own for level in each if (own := self._pooled(level)) is not None] for each in state[:2]
         )
         for own in levels:
-            worth = self._corrected(worth, own, prior)
+            worth = _corrected(worth, own, prior, likeness)
         if rivals:
-            changes = np.array([self._corrected(worth, own, prior) for own in rivals]) - worth
+            changes = np.array([_corrected(worth, own, prior, likeness) for own in rivals]) - worth
             worth = worth + changes[np.abs(changes).argmax(axis=0), np.arange(len(worth))]
         shared = 0.0
         if known := levels + rivals:
             counts = np.array(known)[:, _TRIES]
-            tries, shared = (counts @ self._likeness).max(axis=0), _SHARED * counts[:, 1:].sum(axis=1).max()
+            tries, shared = (counts @ likeness).max(axis=0), _SHARED * counts[:, 1:].sum(axis=1).max()
         doubt = _DOUBTS * np.sqrt((noise + _FLUKES) / (tries + shared + prior))
         return Estimate(worth, tries, worth * np.maximum(1 - doubt**2 / (worth**2 + 1e-12), 0))
 
     def _pooled(self, level: dict[str, float]) -> Floats | None:
         known = [share * self.rows[row] for row, share in level.items() if row in self.rows]
         return sum(known[1:], known[0]) if known else None
-
-    def _corrected(self, worth: Floats, own: Floats, prior: float) -> Floats:
-        """As far as the tries outweigh the prior: by what all movements share, then by like postures."""
-        expected = worth + (own[_EARNED, 1:].sum() - own[_TRIES, 1:] @ worth[1:]) / (
-            own[_TRIES, 1:].sum() + 2 * prior
-        )
-        expected[REST] = worth[REST]
-        tries, earned = own @ self._likeness
-        return np.asarray((earned + prior * expected) / (tries + prior))
 
     def credit(self, state: State, action: int, tries: float, outcome: float, expected: Floats) -> None:
         """`expected` is the worth that was estimated as the try began."""
@@ -130,6 +128,15 @@ class ActionValues:
         for row in rows:
             self.rows.pop(row, None)
             self._latest = None
+
+
+def _corrected(worth: Floats, own: Floats, prior: float, likeness: Floats) -> Floats:
+    """As far as the tries outweigh the prior: by what all movements share, then by like postures."""
+    shared = (own[_EARNED, 1:].sum() - own[_TRIES, 1:] @ worth[1:]) / (own[_TRIES, 1:].sum() + 2 * prior)
+    expected = worth + shared
+    expected[REST] = worth[REST]
+    tries, earned = own @ likeness
+    return np.asarray((earned + prior * expected) / (tries + prior))
 
 
 def _squared_distances(first: Floats, second: Floats) -> Floats:

@@ -30,7 +30,7 @@ _STIRRED = 0.04  # radians
 _VIEW_MARGIN_M = 0.045
 _CIRCLING_S, _OUT_OF_SIGHT_S = 2.5, 0.6  # a hand that is seen goes on moving for this long, unless it is lost
 _REACH_ODDS, _REACH_S, _TOUCHING_S = 40.0, 2.2, 0.2
-_SETTLING_S = 2.0  # of looking at a lesser toy, with nothing better found
+_SETTLING_S = 1.2  # of looking at a lesser toy, with nothing better found
 _GROPE_M, _GROPE_HZ = 0.035, 1.2  # along the line of sight, where the toy's place is least sure
 
 
@@ -201,4 +201,6 @@ def _appeal(toy: Candidate, wanted: float) -> float:
     """The best that it knows is reached for at once, a lesser toy later, and none that it is tired of."""
     valuation = toy.valuation
     settling = 0.1 * min(valuation.known_s / _SETTLING_S, 1) ** 4
-    return (settling + min(valuation.value / max(wanted, 0.5), 1) ** 12) * max(1 - 2 * valuation.satiation, 0) ** 4
+    return (settling + min(valuation.value / max(wanted, 0.5), 1) ** 12) * max(
+        1 - 2 * valuation.satiation, 0
+    ) ** 4

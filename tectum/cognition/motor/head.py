@@ -14,11 +14,11 @@ from tectum.body.robot_model import HEAD, RobotModel, within_limits
 from tectum.cognition.motor.config import PolicyConfig
 from tectum.cognition.motor.primitives import (
     LookAside,
-    Scan,
     Movement,
     Peer,
     Primitive,
     Return,
+    Scan,
     WatchHand,
 )
 from tectum.cognition.motor.repertoire import Attempt, Prior, Repertoire
@@ -142,11 +142,15 @@ class HeadRepertoire(Repertoire):
             return recent.views.next_pose(head, self._robot)
         if action == PEER:
             aside = situation.attended.direction[0] - head[0] if situation.attended else 0.0
-            return np.array([head[0] + math.copysign(_PEER, aside if abs(aside) > _THERE else -head[0]), head[1]])
+            return np.array(
+                [head[0] + math.copysign(_PEER, aside if abs(aside) > _THERE else -head[0]), head[1]]
+            )
         place = recent.hand if action == WATCH else missed and missed.position
         if action < FIRST_ASIDE:
             return np.zeros(2) if place is None else np.array(aim(self._camera, place))
         turn = [*_ASIDES.values(), *[(0, 0)] * len(self._added)][action - FIRST_ASIDE]
+        if not (situation.attended and situation.attended.animacy > 0.5) and head[0] * turn[0] < 0:
+            head = head * (0, 1)  # left and right are a person's if one is watched, and otherwise its own
         return np.asarray(head + np.radians(turn))
 
     def _playfulness(self, situation: Situation) -> float:
@@ -200,8 +204,18 @@ def _missed(situation: Situation) -> Candidate | None:
     """A goal that is remembered out of view, if nothing as good or as pressing is in view."""
     unsated = [each for each in situation.candidates if each.valuation.satiation < SATED]
     for each in unsated:  # something bright that may be near was glimpsed in passing
-        if each.unranged and not each.box and each.watched_s < _PAUSE_S and each.valuation.instinct > _LIKED and each.unseen_s < _SHOWN_S:
-            return None if _is_talk(situation, _PAUSE_S) or (situation.attended and situation.attended.near) else each
+        if (
+            each.unranged
+            and not each.box
+            and each.watched_s < _PAUSE_S
+            and each.valuation.instinct > _LIKED
+            and each.unseen_s < _SHOWN_S
+        ):
+            return (
+                None
+                if _is_talk(situation, _PAUSE_S) or (situation.attended and situation.attended.near)
+                else each
+            )
     away = (each for each in unsated if each.unseen_s > _PAUSE_S)
     best = max(away, key=lambda each: each.valuation.value, default=None)
     wanted = situation.appraisal.wanted

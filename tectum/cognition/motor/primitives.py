@@ -83,7 +83,7 @@ class Return(Rest):
 
 
 class LookAside(Rest):
-    """The head turns a fixed way from where it points."""
+    """The head turns a fixed way from where it points, or from straight ahead."""
 
     name = "look aside"
 

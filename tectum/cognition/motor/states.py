@@ -27,7 +27,9 @@ def state_of(situation: Situation, held: Floats | None, rewarded: bool) -> State
     """
     if held is not None:
         return State(
-            [{body_row(place): float(held[place]) for place in np.flatnonzero(held > _FAINT).tolist()}], []
+            [{body_row(place): float(held[place]) for place in np.flatnonzero(held > _FAINT).tolist()}],
+            [],
+            True,
         )
     activations = situation.appraisal.categories
     active = np.flatnonzero(activations > _ACTIVE)

@@ -30,7 +30,9 @@ class Views:
     def next_pose(self, head: Floats, robot: RobotModel) -> Floats:
         """That of a view which is near, and has long gone unseen."""
         poses = _poses(type(robot))
-        view = (_FAVOUR * np.minimum(self.unseen_s, _STALE_S) ** 2 / (4 + np.hypot(*(poses - head).T))).argmax()
+        view = (
+            _FAVOUR * np.minimum(self.unseen_s, _STALE_S) ** 2 / (4 + np.hypot(*(poses - head).T))
+        ).argmax()
         self.unseen_s[view] = 0  # even if it never gets there
         return np.array(poses[view])
 

@@ -9,14 +9,17 @@ from tectum.arrays import Pixels
 from tectum.cognition.percepts import Box, Candidate, Candidates
 from tectum.cognition.retina.faces.finder import FaceFinder
 
-_SIDE_PX = 64
+_SIDE_PX, _GREY = 64, 128
 
 
 def middle_things(picture: Pixels, finder: FaceFinder) -> Candidates:
     """Readings of an RGB or RGBA picture: the face in its middle, or else outlines of several sizes."""
     rows, columns = picture.shape[:2]
     colour, middle = np.ascontiguousarray(picture[..., :3]), ((columns - 1) / 2, (rows - 1) / 2)
-    for face in finder.find(colour):
+    shown = (
+        np.where(picture[..., 3:] > 127, colour, _GREY).astype(np.uint8) if picture.shape[2] == 4 else colour
+    )
+    for face in finder.find(shown):
         if face.confidence >= finder.threshold and math.dist(face.box[:2], middle) < face.box.height:
             return (Candidate(0, np.zeros(3), face.box, face=1.0),)
     if picture.shape[2] == 4 and picture[..., 3].min() < 128:

@@ -128,7 +128,7 @@ class Retina:
         if not config.max_objects:
             return
         objects.heads = faces.people
-        # Neither a colour that pops out, even in a saccade, nor a toy that is being carried can wait its turn.
+        # Neither a colour that pops out, even in a saccade, nor a toy that is carried can wait its turn.
         vivid = vivid_share(frame.pyramid.full, _VIVID)
         pops_out = vivid > recent.vivid * 1.2 + _POP_OUT
         recent.vivid = vivid if pops_out else min(vivid, recent.vivid)

@@ -20,8 +20,12 @@ _ADAPTATION_S, _READING_S = 0.8, 0.22
 _RENEWED = 0.867  # of the last step's sound: above this, it is more than the auditory map's own fading
 _SYNCHRONOUS, _DIRECTED, _LIKELY = 4.0, 4.0, 0.7  # log odds
 _SYLLABIC = 0.6  # speech comes and goes by more than this, and most music by less
-_ARTICULATE, _EXPLAINS, _RIVALRY = 0.18, 3.0, 0.7
-_MIXED = 1.2
+_ARTICULATE = 0.18  # a mouth's activity in speech
+_MIXED = 1.2  # log odds that are made up to each of several moving mouths, since a mixture fits each worse
+_EXPLAINS, _RIVALRY = (
+    3.0,
+    0.7,
+)  # log odds at which another's lips explain all of a voice; the share lost beyond
 _UNABLE, _UNSEEN_LIPS = 0.5, 0.1  # the most speech of a still or unheard face; the claim of a hidden mouth
 
 
@@ -56,7 +60,7 @@ class Speakers:
         faces = tuple(each for each in candidates if each.face)
         matches = state.synchrony.weigh(obs, faces, heard.bands, self.lip_model, self.config.synchrony_s)
         cues = [
-            self._cues(each, sound, match, None if directed else state.synchrony.mouths[each.identity].activity)
+            self._cues(each, sound, match, heard.microphones)
             for each, sound, match in zip(faces, [*sounds, *[0.0] * len(faces)], matches, strict=False)
         ]
         if obs["fresh"][SIGHT]:
@@ -89,23 +93,35 @@ class Speakers:
             lesson = lesson._replace(source=None)
         return Speech(candidates, speaker.identity if speaker else None, lesson)
 
-    def _cues(self, face: Candidate, sound: float, match: float, activity: float | None) -> SpeakerCues:
-        """So far, `speaking` says only that its lips move while a sound may come from there."""
-        config, before = self.config, face.cues
+    def _cues(self, face: Candidate, sound: float, match: float, microphones: int) -> SpeakerCues:
+        """So far, `speaking` says only that its lips move while a sound may come from there.
+
+        With one microphone, the lips must move as quickly as in speech.
+        """
+        config, before, directed, deaf = self.config, face.cues, microphones > 1, not microphones
+        activity = self.recent.synchrony.mouths[face.identity].activity
         lips = _smooth_lips(face, min(self.recent.picture_s, 0.2))
-        moved_s = 0.0 if (lips > config.moving_lips if activity is None else activity > _ARTICULATE) else before.moved_s + STEP_S
+        moved_s = (
+            0.0
+            if (activity > _ARTICULATE if microphones == 1 else lips > config.moving_lips)
+            else before.moved_s + STEP_S
+        )
         heard_s = 0.0 if sound > max(config.heard_level, _RENEWED * before.sound) else before.heard_s + STEP_S
         spoke_s, read_s = before.spoke_s + STEP_S, before.read_s * bool(face.box)
         if face.lip_motion is not None:
-            read_s = (read_s + self.recent.picture_s * (heard_s < _READING_S)) * (lips < config.moving_lips)
+            read_s = (read_s + self.recent.picture_s * (heard_s < _READING_S or deaf)) * (
+                lips < config.moving_lips
+            )
         cleared_s = 0.0 if read_s > _READING_S else before.cleared_s + STEP_S
         # Once someone has begun, the voice carries them through words that hardly move the lips.
         begun = spoke_s <= config.speech_hold_s + STEP_S
-        moving = moved_s <= config.lip_hold_s * begun or (activity is None and may_speak_unseen(face))
+        moving = moved_s <= config.lip_hold_s * begun or (directed and may_speak_unseen(face))
         able = bool(face.box) and moving and heard_s <= config.speech_hold_s
         adaptation = before.adaptation + STEP_S / _ADAPTATION_S * ((spoke_s < 0.5) - before.adaptation)
         synchrony = math.tanh(match / _SYNCHRONOUS)
-        return SpeakerCues(lips, synchrony, sound, able, adaptation, moved_s, heard_s, spoke_s, read_s, cleared_s)
+        return SpeakerCues(
+            lips, synchrony, sound, able, adaptation, moved_s, heard_s, spoke_s, read_s, cleared_s
+        )
 
 
 def _share_out(cues: Sequence[SpeakerCues], log_odds: Sequence[float]) -> list[SpeakerCues]:

@@ -47,7 +47,9 @@ class SynchronyState:
 
     @property
     def prior(self) -> Floats:
-        weights = self.offsets + _FIRST_GUESS * ((_GUESS_S + _DOUBT * self.offsets.sum()) / _FIRST_GUESS.sum())
+        weights = self.offsets + _FIRST_GUESS * (
+            (_GUESS_S + _DOUBT * self.offsets.sum()) / _FIRST_GUESS.sum()
+        )
         return np.asarray(weights / weights.sum())
 
     @property
@@ -84,7 +86,9 @@ class SynchronyState:
                 mouth.readings = np.concatenate([mouth.readings, reading[None]])
                 quick = float(face.articulation @ learned.lips[:, 0]) - mouth.opening
                 mouth.opening += (1 - math.exp(-interval_s / _SLOW_S)) * quick
-                mouth.activity += (1 - math.exp(-interval_s / _ACTIVITY_S)) * (min(abs(quick), 1) - mouth.activity)
+                mouth.activity += (1 - math.exp(-interval_s / _ACTIVITY_S)) * (
+                    min(abs(quick), 1) - mouth.activity
+                )
             elif obs["fresh"][SIGHT]:
                 mouth.activity *= math.exp(-STEP_S / _POWER_S)
             log_odds.append(

@@ -146,7 +146,7 @@ def _articulation(windows: list[_Means]) -> Floats:
 
 
 def _is_covered(mouth: _Means, face: _Means) -> bool:
-    """A mask is plain where lips are not. A hand is plainer than they are, and unlike the face that was there."""
+    """A mask is plain where lips are not. A hand is plainer than they are, and unlike the face."""
     spreads = (face.variance + 1) * (max(face.usual2 - face.usual**2, 0) + 1)
     likeness = (face.level_usual - face.level * face.usual + 1) / math.sqrt(spreads)
     return mouth.variance < (_PLAINER if likeness < _SAME_FACE else _PLAIN) * face.variance

@@ -56,11 +56,6 @@ class FaceTracker:
     def sure_heads(self) -> list[Head]:
         return [track.head for track in self.tracks if track.head and track.evidence(self.config) > _SURE]
 
-    @property
-    def _clothes_log_odds(self) -> float:
-        """Clothes move too, so what lies before a body needs to be nearer a face than motion alone asks."""
-        return self.config.face_log_odds - self.config.motion_log_odds / 2
-
     def follow(self) -> bool:
         """Follow every track into this picture. True if a face is missing from its place."""
         frame, config = self.frame, self.config
@@ -130,7 +125,9 @@ class FaceTracker:
         ended |= {
             track.identity
             for track, person in itertools.permutations(self.tracks, 2)
-            if track.head and person.head and track.log_odds < min(self._clothes_log_odds, person.log_odds)
+            if track.head
+            and person.head
+            and track.log_odds < min(self.config.face_log_odds + _PLAIN, person.log_odds)
             if person.head.person_covers(*track.head[:2])
         }
         self.tracks[:] = [track for track in self.tracks if track.identity not in ended]
@@ -157,7 +154,7 @@ class FaceTracker:
             borrowed = any(other.person_covers(*head[:2]) for other in self.heads)
             animacy = 0.0 if borrowed else motion_at(head)
             convincing = log_odds + animacy * config.motion_log_odds >= config.face_log_odds
-            if borrowed and log_odds < self._clothes_log_odds:
+            if borrowed and log_odds < config.face_log_odds + _PLAIN:  # clothes move too
                 continue
             misread = (track for track in seen if track.head and head.overlaps(track.head))
             track = next(misread, None) or (self._returning(head, self.tracks) if convincing else None)

@@ -16,7 +16,7 @@ from tectum.cognition.retina.objects import patches
 from tectum.cognition.retina.objects.figure import Figure, dilate, erode, figure_of
 
 _CHANGE = patches.CHANGE
-_ABSORBED = 35  # of 255: how much of a change that is no object joins the background in each picture
+_ABSORBED_S = 0.27  # over which a change that is no object joins the background
 _SETTLED_S = 4.0  # an object that has been still for this long does too
 _VIEWS, _SAME_VIEW = 6, math.radians(22)
 _WALL_M = 2.5
@@ -63,7 +63,8 @@ class Background:
         if cv2.countNonZero(changed) > 0.45 * changed.size:  # the light changed, or the camera was moved
             background[:] = image
             return [], []
-        self.changed, rates = changed, np.full_like(changed, 255 if turned else _ABSORBED)
+        kept = 0 if turned else math.exp(-frame.elapsed_s / _ABSORBED_S)
+        self.changed, rates = changed, np.full_like(changed, round(255 * (1 - kept)))
         found, left = [], []
         for x, y, patch in patches.find_patches(changed):
             window = np.s_[y : y + patch.shape[0], x : x + patch.shape[1]]

@@ -51,7 +51,7 @@ def moving_part(patch: Pixels, quiet: Pixels, settled: float) -> Pixels:
 
     Nothing is left of a patch that has been quiet for `settled` steps.
     """
-    area, moving = cv2.countNonZero(patch), patch * (quiet < 4)
+    area, moving = cv2.countNonZero(patch), patch * (quiet < 3)
     if cv2.countNonZero(moving) > 0.1 * area:
         hull = cv2.fillConvexPoly(np.zeros_like(patch), cv2.convexHull(cv2.findNonZero(moving)), (255,))
         return patch & dilate(np.asarray(hull))

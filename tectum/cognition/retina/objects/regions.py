@@ -99,7 +99,9 @@ def _segments(pixels: Pixels, labels: Ints, columns: int) -> Floats:
     return found[:kept]
 
 
-def _sharpened(image: Pixels, own: Pixels, left: int, top: int, colour: Floats, ground: Floats) -> tuple[Box, Pixels]:
+def _sharpened(
+    image: Pixels, own: Pixels, left: int, top: int, colour: Floats, ground: Floats
+) -> tuple[Box, Pixels]:
     """The box and mask at full resolution, with the pixels near the coarse region that have its colour.
 
     `own` is the region at half size, and its corner lies there in the picture at half size.
@@ -109,9 +111,10 @@ def _sharpened(image: Pixels, own: Pixels, left: int, top: int, colour: Floats, 
     column, row = 2 * (left - margin), 2 * (top - margin)
     around = image[max(row, 0) : row + len(coarse), max(column, 0) : column + coarse.shape[1]]
     column, row, coarse = max(column, 0), max(row, 0), coarse[max(-row, 0) :, max(-column, 0) :]
-    coarse = np.asarray(coarse[: len(around), : around.shape[1]])
+    inside = np.asarray(coarse[: len(around), : around.shape[1]], np.uint8)
     reach = min(0.45 * float(np.abs(colour - ground).max()), 1.5 * _RANGE)
-    mask = coarse | (cv2.inRange(around, colour - reach, colour + reach) & dilate(coarse, 2 * margin + 1))
+    alike = np.asarray(cv2.inRange(around, colour - reach, colour + reach), np.uint8)
+    mask = inside | (alike & dilate(inside, 2 * margin + 1))
     x, y, width, height = cv2.boundingRect(mask)
     box = Box(column + x + (width - 1) / 2, row + y + (height - 1) / 2, float(width), float(height))
     return box, np.ascontiguousarray(mask[y : y + height, x : x + width], np.uint8)

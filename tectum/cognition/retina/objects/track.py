@@ -48,8 +48,12 @@ class ObjectTrack:
         """A turn moves a near thing out of the place where it is expected."""
         return self.steady_s < _SHIFTED_S and bool(self.outline or self.distance_m)
 
+    def has_outline(self, box: Box, frame: Frame) -> bool:
+        own = self.box or self.expected(frame)
+        return own is not None and max(abs(old - new) for old, new in zip(own, box, strict=True)) <= _MOVED_PX
+
     def has_colour(self, colour: Floats) -> bool:
-        return np.count_nonzero(abs(self.points[:, 2:] - colour).max(axis=1) < _OTHER_COLOUR) > _POINTS / 4
+        return bool((abs(self.points[:, 2:] - colour).max(axis=1) < _OTHER_COLOUR).sum() > _POINTS / 4)
 
     def expected(self, frame: Frame) -> Box | None:
         pixel = frame.viewpoint.pixel_of(self.position)
@@ -116,6 +120,11 @@ class ObjectTrack:
             figure.resembles is None,
         )
         self.unseen_s = self.empty_s = 0.0
+
+    def outline_again(self, figure: Figure, frame: Frame, distance_m: float) -> None:
+        """A change shows only what differs from the ground, and a colour shows the very edge."""
+        if frame.still and not self.ranged:
+            self.outline = Parallax.of(figure, frame, self.size, self.distance_m or distance_m)
 
     def is_replaced_by(self, figure: Figure, frame: Frame) -> bool:
         """A still object keeps its outline: if that changes, something else has come in its place."""

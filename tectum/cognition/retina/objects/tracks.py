@@ -93,10 +93,22 @@ class ObjectTracker:
         for track in self.tracks:
             rival = track.box and (_within(figure.box, track.box) or _within(track.box, figure.box))
             if rival and _rank(track.shown, track.resembles, track.salience) > rank:
+                if figure.vivid and track.box and _same_place(figure.box, track.box):
+                    track.outline_again(figure, self.frame, self.config.object_distance_m)
                 return
         colour = colour_of(figure, self.frame.half)
-        alike = [track for track in self.tracks if figure.resembles is not None or track.has_colour(colour)]
-        shifted = (track for track in alike if not track.box and track.may_have_shifted and _is_near(track, figure.box, self.frame))
+        alike = [
+            track
+            for track in self.tracks
+            if figure.resembles is not None
+            or track.has_colour(colour)
+            or track.has_outline(figure.box, self.frame)
+        ]
+        shifted = (
+            track
+            for track in alike
+            if not track.box and track.may_have_shifted and _is_near(track, figure.box, self.frame)
+        )
         self._take(self._matching(figure, alike) or next(shifted, None), figure)
 
     def _matching(self, figure: Figure, tracks: list[ObjectTrack]) -> ObjectTrack | None:
@@ -117,7 +129,10 @@ class ObjectTracker:
         track.take(figure, self.frame, self.config.object_distance_m)
         self._drop(
             lambda other, box: (
-                other is not track and _within(box, figure.box) and box.width < figure.box.width and not other.distance_m
+                other is not track
+                and _within(box, figure.box)
+                and box.width < figure.box.width
+                and not other.distance_m
             )
         )
         return track
