@@ -212,3 +212,31 @@ def test_it_searches_for_a_liked_shape_that_is_out_of_view(lesions, found):
     star = dict(shape="star", colour="grey", size_m=0.2, azimuth_deg=-80, distance_m=1.2)
     yaws = yaws_deg(lived({"base": "plain", "duration_s": 7, "objects": [star]}, agent, lesions=lesions))
     assert (abs(yaws[150:] + 80) < 5).all() == found
+
+
+def test_with_one_microphone_it_goes_from_face_to_face_until_the_lips_fit():
+    rig = {"base": "nao-v6", "microphones.positions_m": [[0, 0, 0.09]]}
+    talkers = [talker(0), talker(45, [0.5, 4]), talker(-45, [4.5, 9])]
+    steps = lived({"duration_s": 9, "talkers": talkers}, rig=rig)
+    assert final_error(steps[:100]) < 5 > final_error(steps)
+
+
+@pytest.mark.parametrize("hidden", ["profile", "mask", None])
+def test_a_hidden_mouth_is_not_taken_for_a_silent_one(hidden):
+    """The voice is a loudspeaker's at the head, so that no movement of the lips can give it away."""
+    scene = {
+        "talkers": [talker(0)],
+        "loudspeakers": [{"azimuth_deg": 0, "distance_m": 1.6, "turns_s": [[3, 6]]}],
+    }
+    with FindSpeaker({"duration_s": 6, "room.posters": 0, "room.clutter": 0, **scene}) as env:
+        agent, (obs, _), speaking = Agent.newborn(), env.reset(seed=1), []
+        agent.lesion("policy")
+        person = env.world.people[0]
+        person.look_at(person.position + np.array([-0.2, 1, 0]) if hidden == "profile" else None)
+        for _ in range(150):
+            if hidden == "mask":
+                column, row = map(round, env.world.view.pixel_of(person.position - [0.08, 0, 0.075]))
+                obs["image"][row - 7 : row + 9, column - 13 : column + 14] = 170, 200, 220
+            obs = env.step(agent.act(obs))[0]
+            speaking.append(agent.report.speaking)
+    assert np.mean(speaking[100:]) == pytest.approx(float(bool(hidden)), abs=0.25)

@@ -80,3 +80,25 @@ def test_faces_are_found_in_real_portraits(data):
     paths = sorted((data / "portraits").glob("*.jpg"))
     found = np.array([find_landmarks(cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)) for path in paths])
     assert abs(found - [(0.42, 0.45), (0.58, 0.45), (0.5, 0.6)]).max() < 0.04
+
+
+def test_at_a_party_people_face_the_speaker_and_listeners_move_their_mouths_and_heads():
+    task = room({"base": "party", "crowd.gestures_per_min": 60})
+    turned, gestures = [], set()
+    for _ in range(200):
+        steps(task, 1)
+        speaker = task.cast.conversation.speaker
+        for person in task.world.people:
+            if person is not speaker and not person.speaking:
+                line = speaker.position - person.position
+                turned.append(person.facing @ line / np.linalg.norm(line) > 0.9)
+                opening, spread, nod = person._expression
+                gestures |= {
+                    name
+                    for name, does in dict(
+                        nod=nod > 0.05, smile=spread > 0.9, chew=spread < -0.3 < 0.2 < opening
+                    ).items()
+                    if does
+                }
+    assert np.mean(turned) > 0.75
+    assert gestures == {"nod", "smile", "chew"}

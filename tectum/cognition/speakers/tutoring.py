@@ -35,8 +35,8 @@ def hearing_lesson(
 
 
 def may_speak_unseen(face: Candidate) -> bool:
-    """A living person's mouth may be moving, for all that the eyes can tell."""
-    return bool(face.box) and face.mouth_hidden and face.animacy > 0.3
+    """A person's mouth may be moving, for all that the eyes can tell. A doubtful face must show life."""
+    return bool(face.box) and face.mouth_hidden and (face.animacy > 0.3 or face.face > 0.92)
 
 
 def _keeps_time(face: Candidate, config: SpeakerConfig) -> bool:

@@ -19,7 +19,7 @@ _SAME_LOOK, _CLOSE_LOOK = 0.7, 0.9  # correlations with the remembered look
 _LOOK_S, _SWAY_S, _ANIMACY_S = 0.6, 0.7, 60.0  # time constants
 _LIFELESS_S, _ALIVE = 0.5, 0.15
 _WALKING_M_S = 0.12
-_YAW_SHARE, _MOUTH_SHARE, _PROFILE = 0.7, 0.5, 0.9
+_YAW_SHARE, _MOUTH_SHARE, _PROFILE = 0.7, 0.5, 0.75
 _SWAY_WIDTHS = 0.04  # a smaller movement may be noise
 
 
