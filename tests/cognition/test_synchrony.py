@@ -30,7 +30,8 @@ def watched(mouths, voice, speakers=None, learning=True, lips=OPENING, bands=VOW
         faces = tuple(
             Candidate(
                 number, np.array([1.0, 0.3 * number, 0]), Box(0, 0, 1, 1), face=1.0, lip_motion=0.5,
-                articulation=(mouth[step] - mouth[step - 1]) * lips + 0.15 * rng.standard_normal(6), cues=cues[number],
+                articulation=(mouth[step] - mouth[step - 1]) * lips + 0.15 * rng.standard_normal(6),
+                cues=cues[number],
             )
             for number, mouth in enumerate(mouths)
         )  # fmt: skip
@@ -61,7 +62,9 @@ def test_two_can_speak_at_once():
 def test_beside_a_speaker_a_dubbed_a_chewing_and_a_smiling_mouth_do_not_speak():
     time_s, own = np.arange(250) * 0.04, syllables(1)
     chewing, smiling = np.sin(2 * np.pi * 1.5 * time_s), 3 * np.clip(np.sin(time_s), 0, 0.3)
-    assert shares(watched([own, syllables(2), chewing, smiling], own)) == pytest.approx([1, 0, 0, 0], abs=0.05)
+    assert shares(watched([own, syllables(2), chewing, smiling], own)) == pytest.approx(
+        [1, 0, 0, 0], abs=0.05
+    )
     assert shares(watched([smiling], own))[0] == 0
 
 

@@ -12,11 +12,11 @@ from recordings import write_recording
 
 import tectum
 from tectum import Agent, TectumError
+from tectum.agents.face_finders import yunet_model
 from tectum.agents.loop import run_episode
 from tectum.cli.main import execute
 from tectum.envs.tasks.find_speaker import FindSpeaker
 from tectum.envs.tasks.goals import PersonGoal
-from tectum.agents.face_finders import yunet_model
 from tectum.files.media import stream_pictures
 from tectum.files.recorder import Recorder
 from tectum.files.recording import Entry, Header, Notes

@@ -143,7 +143,7 @@ class Retina:
         hints = recent.motion.moving_mouths() if far else []
         search = FaceSearch(far, recent.rounds, recent.schedule.leisure, faces.sure_heads, hints, least)
         recent.rounds += far
-        known = recent.identities
+        known = {track.identity for track in recent.faces}
         # A toy with no body below it must be very like a face to be taken for one.
         toys = [track.box for track in recent.objects if track.box and track.shown]
         found = [
@@ -158,7 +158,7 @@ class Retina:
         for track in recent.faces:
             if (
                 track.head
-                and track.identity > known
+                and track.identity not in known
                 and faces.frame.clearance(*track.head[:2]) > track.head.width
                 and recent.background.share_changed(track.head.box) > 0.7
             ):

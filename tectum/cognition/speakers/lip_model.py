@@ -17,7 +17,7 @@ _BANDS = np.array([(-0.2, 0.4, 0.3, 0.25, -0.25), (-0.15, -0.45, 0.55, 0.0, 0.55
 _CORRELATIONS = np.array([0.45, 0.15])
 MOVEMENTS, BANDS, PAIRS = len(_LIPS), len(_BANDS), len(_CORRELATIONS)
 _SIZE = MOVEMENTS + BANDS
-_INNATE, _MEMORY, _REFIT = 1500.0, 15_000.0, 100  # pictures: that the innate pairs are worth, and so on
+_INNATE, _MEMORY, _REFIT = 600.0, 15_000.0, 100  # pictures: that the innate pairs are worth, and so on
 _RIDGE, _SUREST = 0.1, 0.5  # the latter is a correlation: the next mouth may be harder to read
 
 

@@ -18,10 +18,10 @@ _FULL_LIPS = 0.5  # talkers differ, so more motion than this counts no more
 _LIP_RISE, _LIP_FALL = 0.5, 0.18  # per step, towards the measured lip motion
 _ADAPTATION_S, _READING_S = 0.8, 0.22
 _RENEWED = 0.867  # of the last step's sound: above this, it is more than the auditory map's own fading
-_SYNCHRONOUS, _DIRECTED, _LIKELY = 4.0, 4.0, 0.7  # log odds
+_SYNCHRONOUS, _DIRECTED, _LIKELY = 4.0, 4.0, 0.6  # log odds
 _SYLLABIC = 0.6  # speech comes and goes by more than this, and most music by less
-_ARTICULATE = 0.18  # a mouth's activity in speech
-_MIXED = 1.2  # log odds that are made up to each of several moving mouths, since a mixture fits each worse
+_ARTICULATE, _IN_TIME = 0.18, 0.6  # a mouth's activity in speech, and the share that synchrony makes up for
+_MIXED = 1.4  # log odds that are made up to each of several moving mouths, since a mixture fits each worse
 _EXPLAINS, _RIVALRY = (
     3.0,
     0.7,
@@ -101,9 +101,11 @@ class Speakers:
         config, before, directed, deaf = self.config, face.cues, microphones > 1, not microphones
         activity = self.recent.synchrony.mouths[face.identity].activity
         lips = _smooth_lips(face, min(self.recent.picture_s, 0.2))
+        synchrony = math.tanh(match / _SYNCHRONOUS)
+        articulate = activity > _ARTICULATE * (1 - _IN_TIME * max(synchrony, 0))
         moved_s = (
             0.0
-            if (activity > _ARTICULATE if microphones == 1 else lips > config.moving_lips)
+            if (articulate if microphones == 1 else lips > config.moving_lips)
             else before.moved_s + STEP_S
         )
         heard_s = 0.0 if sound > max(config.heard_level, _RENEWED * before.sound) else before.heard_s + STEP_S
@@ -118,7 +120,6 @@ class Speakers:
         moving = moved_s <= config.lip_hold_s * begun or (directed and may_speak_unseen(face))
         able = bool(face.box) and moving and heard_s <= config.speech_hold_s
         adaptation = before.adaptation + STEP_S / _ADAPTATION_S * ((spoke_s < 0.5) - before.adaptation)
-        synchrony = math.tanh(match / _SYNCHRONOUS)
         return SpeakerCues(
             lips, synchrony, sound, able, adaptation, moved_s, heard_s, spoke_s, read_s, cleared_s
         )

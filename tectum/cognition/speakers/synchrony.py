@@ -17,13 +17,14 @@ _LIPS_LEAD_S = 0.04  # even in a true recording
 OFFSETS_S = 0.02 * np.arange(-16, 17)  # by which the sound is later than the picture
 _FIRST_GUESS = np.exp(-0.5 * (OFFSETS_S / 0.07) ** 2) + 0.04
 _GUESS_S, _OFFSET_S = 1.5, 30.0  # of speech: that the first guess is worth, and that is remembered
-_DOUBT = 0.2  # the first guess keeps this much, beside all that is remembered
+_DOUBT = 0.5  # the first guess keeps this much, beside all that is remembered
 _LEVELS, _BLOCK_MIDDLE_S = 32, 0.024  # steps of sound that are kept; from the middle of one to its end
 _POWER_S, _LONGEST_S = 1.0, 0.25  # over which changes are measured against each other; between two pictures
 _STILL_LIPS, _STEADY_SOUND = 0.08, 0.05  # powers below which changes are not scaled up
 _ACTIVITY_S, _SLOW_S = 0.3, 0.06
+_STOPPED, _STOPPED_S, _USUAL_S = 0.28, 0.4, 5.0  # a mouth that falls to this share soon loses its evidence
 _SUDDEN = 5.0  # a power: a voice that starts from silence would dwarf the syllables after it
-_SURE = 1.5  # log odds from which a face teaches
+_SURE = 0.5  # log odds from which a face teaches
 _TAKEN, _INTERVAL, _SCORED, _RAW = range(4)  # a reading's items: times, and then its movements and pairs
 
 
@@ -34,6 +35,7 @@ class MouthEvidence:
     power: Floats = field(default_factory=lambda: np.zeros(PAIRS + 1))  # of each pair, and a count
     opening: float = 0.0  # its speed, smoothed: as much as a smile or chewing has
     activity: float = 0.0  # 0 to 1: how much it has lately moved more quickly than that
+    usual_activity: float = 0.0  # its recent peak
 
 
 @dataclass
@@ -89,12 +91,16 @@ class SynchronyState:
                 mouth.activity += (1 - math.exp(-interval_s / _ACTIVITY_S)) * (
                     min(abs(quick), 1) - mouth.activity
                 )
+                mouth.usual_activity = max(
+                    mouth.activity, mouth.usual_activity * math.exp(-interval_s / _USUAL_S)
+                )
             elif obs["fresh"][SIGHT]:
                 mouth.activity *= math.exp(-STEP_S / _POWER_S)
+            stopped = mouth.activity < _STOPPED * mouth.usual_activity
             log_odds.append(
                 _weigh(
                     mouth.readings, levels, heard_until_s, self.power, mouth.power, learned.correlations,
-                    mouth.log_odds, math.exp(-STEP_S / memory_s), prior,
+                    mouth.log_odds, math.exp(-STEP_S / (_STOPPED_S if stopped else memory_s)), prior,
                 )
             )  # fmt: skip
         return log_odds

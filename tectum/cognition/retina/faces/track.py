@@ -23,7 +23,7 @@ _YAW_SHARE, _MOUTH_SHARE, _PROFILE = 0.7, 0.5, 0.75
 _SWAY_WIDTHS = 0.04  # a smaller movement may be noise
 
 
-def colours_of(head: Head, frame: Frame) -> Floats:
+def _colours_of(head: Head, frame: Frame) -> Floats:
     """The log colours of the hair, the face and the clothes, which outlast a turn."""
     picture, side = frame.pyramid.colour, max(round(head.width / 3), 1)
     parts = (cv2.getRectSubPix(picture, (side, side), head.landmark(0, down)) for down in (-0.6, 0.1, 1.4))
@@ -49,7 +49,7 @@ class FaceTrack:
     turned: float = 0.0  # the robot's own recent turning
     yaw: float = 0.0
     mouth: Pixel = (0.0, MOUTH_BELOW)  # in head widths
-    colours: Floats | None = None
+    colours: Floats = field(default_factory=lambda: np.zeros((3, 3)))
     still_s: float = LONG_AGO_S  # since it was seen to come
     unseen_s: float = 0.0
     empty_s: float = 0.0
@@ -106,14 +106,7 @@ class FaceTrack:
         self.look = smooth_patch(*self._source(frame, self._axes(frame, config)))
         self.head, self.misplacement = head, np.zeros(4)
         self.unseen_s = self.empty_s = 0.0
-        self._note_colours(head, frame)
-
-    def _note_colours(self, head: Head, frame: Frame) -> None:
-        colours = colours_of(head, frame)
-        self.colours = colours if self.colours is None else self.colours + 0.3 * (colours - self.colours)
-
-    def differs_from(self, colours: Floats) -> float:
-        return math.inf if self.colours is None else float(np.abs(colours - self.colours).mean())
+        self.colours += (0.3 if self.is_known else 1) * (_colours_of(head, frame) - self.colours)
 
     def follow(self, frame: Frame, config: RetinaConfig) -> Head | None:
         """Look for it in this picture, setting `head` if found. Returns where it is or should be."""

@@ -5,10 +5,12 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from tectum.cognition.retina.config import RetinaConfig
 from tectum.cognition.retina.faces.finder import Detection, FaceFinder
 from tectum.cognition.retina.faces.head import Head
-from tectum.cognition.retina.faces.track import FaceTrack, colours_of
+from tectum.cognition.retina.faces.track import FaceTrack
 from tectum.cognition.retina.frame import Frame
 
 _DOUBT = -1.5  # evidence at which a face is given up: below that which accepts one, so that none flickers
@@ -98,7 +100,8 @@ class FaceTracker:
         for track in self.tracks:
             needed = 0 if track.watched_s > _SECOND_THOUGHT_S else _PLAIN
             track.accepted = track.evidence(config) >= (_DOUBT if track.accepted else needed)
-            track.is_known |= track.accepted
+            if track.accepted and not track.is_known:
+                self._recognise(track)
         doubtful = [track for track in self.tracks if not track.accepted and track.head]
         hopeful = sorted(doubtful, key=lambda track: -track.log_odds)[:_ON_TRIAL]
         on_trial = {track.identity for track in hopeful if track.log_odds > lowest}
@@ -114,6 +117,14 @@ class FaceTracker:
         self.absent[:] = [track for track in self.absent[-_MOST_ABSENT:] if track.unseen_s < _ABSENCE_S]
         self.tracks[:] = kept
         self._merge()
+
+    def _recognise(self, track: FaceTrack) -> None:
+        """A new face takes the number of one that has lately gone from there, if its colours are the same."""
+        alike = [each for each in self.absent if np.abs(each.colours - track.colours).mean() < _SAME_COLOURS]
+        if track.head and (back := self._returning(track.head, alike)):
+            self.absent.remove(back)
+            track.identity = back.identity
+        track.is_known = True
 
     def _merge(self) -> None:
         """Of two tracks on one face, the less like a face ends; so does a doubtful one on a body."""
@@ -159,12 +170,7 @@ class FaceTracker:
             misread = (track for track in seen if track.head and head.overlaps(track.head))
             track = next(misread, None) or (self._returning(head, self.tracks) if convincing else None)
             if track is None:
-                colours = colours_of(head, self.frame)
-                alike = [each for each in self.absent if each.differs_from(colours) < _SAME_COLOURS]
-                if convincing and (back := self._returning(head, alike)):
-                    self.absent.remove(back)
-                    track = FaceTrack(back.identity, log_odds, animacy, is_known=True)
-                track = track or FaceTrack(new_identity(), log_odds, animacy)
+                track = FaceTrack(new_identity(), log_odds, animacy)
                 self.tracks.append(track)
             track.log_odds = log_odds
             track.place(detection, self.frame, config)

@@ -8,7 +8,14 @@ import numpy as np
 
 from tectum.arrays import Pixels
 from tectum.cognition.percepts import Box
-from tectum.cognition.retina.faces.finder import NO_FACE, Detection, Face, FaceFinder, FaceSearch
+from tectum.cognition.retina.faces.finder import (
+    FACE_LOG_ODDS,
+    NO_FACE,
+    Detection,
+    Face,
+    FaceFinder,
+    FaceSearch,
+)
 from tectum.cognition.retina.faces.head import EYES_APART, HEIGHT, Head
 from tectum.cognition.retina.pyramid import Pyramid, shrunk
 
@@ -50,7 +57,10 @@ class YuNet(FaceFinder):
         shrink = min(shrink, 1)
         image = shrunk(pyramid.full, (max(round(rows * shrink), 1), round(columns * shrink)))
         found = self._placed(self.find(image), image.shape[1] / pyramid.shape[1])
-        return [each for each in found if each.log_odds > search.least_log_odds]
+        # Motion must not vouch for its doubtful faces, which are mostly hands.
+        least = max(search.least_log_odds, FACE_LOG_ODDS)
+        new = [each.head for each in found if not any(map(each.head.overlaps, search.known))]
+        return [each for each in self.check(pyramid, new) if each.log_odds > least]
 
     def check(self, pyramid: Pyramid, heads: Sequence[Head]) -> list[Detection]:
         return [self._check(pyramid, head) for head in heads]
