@@ -11,6 +11,7 @@ import math
 import numpy as np
 from joblib import Parallel, delayed
 
+import tectum
 from tectum.agents.choice import make_agent
 from tectum.agents.loop import run_episode
 from tectum.body.action import to_angles
@@ -22,6 +23,7 @@ ROOMS = {
     "delayed": "delayed",
     "hard": "hard",
     "easy": "easy",
+    "party": "party",
     "near, 0.5 to 1 m": {"crowd.distance_m": [0.5, 1], "crowd.apart_deg": 45},
     "far, 3 to 4 m": {"crowd.distance_m": [3, 4], "crowd.elevation_deg": [-8, 8]},
     "grey camera": {"camera.grey": True},
@@ -111,7 +113,13 @@ def silence(run, seeds):
         show(f"moving in silence, {name}", run(delayed(stillness)(scene, seed) for seed in seeds))
 
 
-MEASURES = {measure.__name__: measure for measure in (rooms, baselines, express, silence)}
+def one_microphone(run, seeds):
+    rig = {"base": "nao-v6", "microphones.positions_m": [[0.02, 0, 0.09]]}
+    scores = run(delayed(tectum.run)("find-speaker", rig=rig, seed=seed) for seed in seeds)
+    show("one microphone", [rows[0]["gaze_on_target"] for rows in scores])
+
+
+MEASURES = {measure.__name__: measure for measure in (rooms, one_microphone, baselines, express, silence)}
 
 
 def main():

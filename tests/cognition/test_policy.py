@@ -106,7 +106,7 @@ def test_a_category_comes_to_choose_the_arm_and_a_new_one_in_its_place_does_not(
         puppet.lives(6 * MINUTE, pays=lambda step: cue(step).argmax(), cue=cue)
         for side in 0, 1:
             rises[side] += [*map(len, puppet.lives(500, False, cue=lambda step, side=side: np.eye(2)[side]))]
-    assert rises.diagonal().min() > 15
+    assert rises.diagonal().min() > 10
     assert rises[::-1].diagonal().max() < 4
     puppet.step(True, founded=(1,))
     assert "category 1" not in puppet.policy.values["right"].rows

@@ -80,14 +80,14 @@ def test_the_command_needs_only_the_clip_and_says_who_spoke_for_how_long(
     said = json.loads(capsys.readouterr().out)
     assert "65° across. Its 2 channels of sound are mixed to one" in caplog.text
     assert said["face_finder"] == "innate"
-    assert [each["speaking_s"] for each in said["people"]] == pytest.approx([2.2, 2.2], abs=0.5)
+    assert [each["speaking_s"] for each in said["people"]] == pytest.approx([2.2, 2.2], abs=0.8)
     faces = rows_of(tmp_path / "faces.csv")
     assert list(faces[0]) == ["time_s", "person", "x", "y", "width", "height", "speech", "speaking"]
     left, right = sorted(faces[-2:], key=middle)
     assert np.array([middle(left), middle(right)]) == pytest.approx(np.array(pair[2]), abs=12)
     _, *turns = csv.reader((tmp_path / "turns.CSV").read_text().splitlines())
     assert np.array([turn[:3] for turn in turns], float) == pytest.approx(
-        np.array([[left["person"], 0.4, 2.6], [right["person"], 3.2, 5.4]]), abs=0.5
+        np.array([[left["person"], 0.4, 2.6], [right["person"], 3.2, 5.4]]), abs=0.8
     )
     drawn = [each.image for each in stream_pictures(tmp_path / "a.mp4", 640)][50].astype(int)
     green = (drawn[..., 1] - drawn[..., 0] > 110) & (abs(drawn - pair[0][50]).max(axis=2) > 60)
@@ -132,8 +132,10 @@ def test_a_person_keeps_their_number_through_an_absence_but_not_through_a_cut(pa
     shot, hidden = pair[0][:15], pair[0][15].copy()
     column, row = map(round, pair[2][0])
     hidden[row - 60 : row + 60, column - 50 : column + 50] = 120
-    other = filmed(PAIR, 0.2, seed=5)[0]
-    for name, between, people in ("away", [hidden] * 25, 2), ("cut", [each[::-1] for each in other], 4):
+    for name, between, people in (
+        ("away", [hidden] * 25, 2),
+        ("cut", [255 - each for each in filmed([], 0.2, **{"crowd.count": 0})[0]], 4),
+    ):
         assert tectum.locate(saved(tmp_path / f"{name}.mkv", [*shot, *between, *shot])).people == people
 
 

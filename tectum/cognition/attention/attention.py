@@ -22,6 +22,7 @@ _LIP_PAUSE_S = 0.3  # lips rest for this long within a turn
 _MURMUR = 0.05  # more than the voices that noise makes by chance
 _MEMORY_SHARE = 0.6  # of its value that a candidate keeps out of view
 _WITHIN_REACH = 0.3  # for what is near, or may be
+_EXPECTANCY, _EXPECTANCY_S = 0.5, 5.0  # for one who has lately spoken: what will they do next?
 _FIXATION = 0.04  # for being the target already
 _UNHEARD_S = 0.5  # a longer silence ends a voice
 _SUSPECT, _CLEARED_S = 1.0, 4.0  # a drive; for how long a face with still lips is above suspicion
@@ -121,6 +122,7 @@ class Attention:
         # Without hearing it never knows that, and only moving lips are news.
         news = (cues.moved_s < _LIP_PAUSE_S) if deaf else valuation.novelty
         curiosity = config.novelty_drive * news * (candidate.unseen_s < _RISE_S) + config.shown_drive * shown
+        curiosity += _EXPECTANCY * math.exp(-cues.spoke_s / _EXPECTANCY_S)
         quiet = min(self.recent.hushed_s / _HUSH_S, 1) ** 4
         pull += quiet * curiosity - (1 - quiet) * _VOICELESS * (not candidate.face)
         within_reach = (

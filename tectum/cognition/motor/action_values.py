@@ -133,7 +133,7 @@ class ActionValues:
 def _corrected(worth: Floats, own: Floats, prior: float, likeness: Floats) -> Floats:
     """As far as the tries outweigh the prior: by what all movements share, then by like postures."""
     shared = (own[_EARNED, 1:].sum() - own[_TRIES, 1:] @ worth[1:]) / (own[_TRIES, 1:].sum() + 2 * prior)
-    expected = worth + shared
+    expected = worth + shared * (likeness.sum() > len(worth) + 1)  # the head's looks have nothing in common
     expected[REST] = worth[REST]
     tries, earned = own @ likeness
     return np.asarray((earned + prior * expected) / (tries + prior))

@@ -17,7 +17,7 @@ _OTHER_COLOUR = 40.0  # levels of one channel
 _SAME_LOOK = 0.45  # the share of its points that may have another colour
 _JITTER_PX = 1.2  # a box that differs by less stays as it was
 _MOVED_PX = 4.0
-_SHIFTED_S = 0.3
+_SHIFTED_S, _GIVING_UP = 0.3, math.radians(30)
 
 
 @dataclass(eq=False)
@@ -41,6 +41,7 @@ class ObjectTrack:
     outline: Parallax | None = None  # as it stood before the head turned
     distance_m: float | None = None  # from the camera, once parallax has told
     ranged: bool = False  # the head has turned far enough for that, and its outline has fitted
+    ranging: float = 0.0  # the turning that has gone into that
     steady_s: float = LONG_AGO_S  # since the head turned
 
     @property
@@ -94,7 +95,8 @@ class ObjectTrack:
         if not (outline := self.outline):
             return
         found = outline.distance(frame)
-        self.ranged |= outline.told
+        self.ranging += min(frame.turn, _GIVING_UP / 10) * (self.steady_s == 0 and self.unseen_s < _SHIFTED_S)
+        self.ranged |= outline.told or self.ranging > _GIVING_UP
         if found:
             self.position = outline.eye + found * outline.centre
             self.rest = None if self.rest is None else self.position
