@@ -19,6 +19,7 @@ _VOICELESS = 0.07  # about what an object has there: a voice is not taken to be 
 _RISE_S = 0.3  # for what has just come to gain its full pull
 _PAUSE_S, _HUSH_S = 0.25, 1.5  # of silence after speech: a pause, and time for novelty to count again
 _LIP_PAUSE_S = 0.3  # lips rest for this long within a turn
+_STILL_LIPS = 0.1
 _MURMUR = 0.05  # more than the voices that noise makes by chance
 _MEMORY_SHARE = 0.6  # of its value that a candidate keeps out of view
 _WITHIN_REACH = 0.3  # for what is near, or may be
@@ -26,6 +27,7 @@ _EXPECTANCY, _EXPECTANCY_S = 0.5, 5.0  # for one who has lately spoken: what wil
 _FIXATION = 0.04  # for being the target already
 _UNHEARD_S = 0.5  # a longer silence ends a voice
 _SUSPECT, _CLEARED_S = 1.0, 4.0  # a drive; for how long a face with still lips is above suspicion
+_YIELDED_S = 3.0  # one who has just stopped is the last to be suspected
 _GOOD = 0.35  # the value of something that is worth leaving a speaker for
 _DOUBTFUL, _SURE = 0.6, 0.8  # values: strangers and likenesses reach the first, and goals the second
 
@@ -77,9 +79,7 @@ class Attention:
         deaf = not heard.microphones
         drives = tuple(self._drive(each, each.identity == attended, naming, deaf) for each in candidates)
         if heard.microphones < 2:
-            owned = any(
-                (each.cues.moved_s if deaf else each.cues.spoke_s) < _LIP_PAUSE_S for each in candidates
-            )
+            owned = any(each.cues.moved_s < _LIP_PAUSE_S if deaf else _has_voice(each) for each in candidates)
             state.unheard_s = 0.0 if deaf or voice > _MURMUR else state.unheard_s + STEP_S * heard.steadiness
             state.ownerless_s = 0.0 if owned or state.unheard_s > _UNHEARD_S else state.ownerless_s + STEP_S
             drives = tuple(
@@ -135,13 +135,26 @@ class Attention:
         return speech + pull - aversion + config.name_drive * valuation.named + _FIXATION * attended
 
 
+def _has_voice(candidate: Candidate) -> bool:
+    return candidate.cues.spoke_s < _LIP_PAUSE_S and candidate.cues.lips > _STILL_LIPS
+
+
 def _suspicion(candidate: Candidate, ownerless_s: float) -> float:
-    """A voice with no direction sends the gaze to each person who has not been ruled out since it began."""
+    """A voice with no direction sends the gaze to each person who has not been ruled out since it began.
+
+    Lips that move then keep it, for as long as no other face has the voice.
+    """
     cues = candidate.cues
-    if not (candidate.face and ownerless_s) or cues.cleared_s < min(ownerless_s + _LIP_PAUSE_S, _CLEARED_S):
+    if not candidate.face:
         return 0.0
-    likely = 0.3 * (cues.spoke_s < LONG_AGO_S) + 0.3 * bool(candidate.box) + 0.4 * candidate.animacy
-    return _SUSPECT * math.sqrt(likely + (candidate.watched_s < _RISE_S))
+    moving = bool(candidate.box) * min(2 * cues.lips, 1)
+    if not ownerless_s:
+        return _SUSPECT * moving * _has_voice(candidate)
+    if cues.cleared_s < min(ownerless_s + _LIP_PAUSE_S, _CLEARED_S):
+        return _SUSPECT * moving
+    unread = cues.cleared_s >= LONG_AGO_S and not candidate.animacy
+    likely = 0.6 + 0.3 * max(math.sqrt(candidate.animacy), unread) + 0.15 * bool(candidate.box)
+    return _SUSPECT * (likely * min(cues.spoke_s / _YIELDED_S, 1) + moving)
 
 
 def _shown(candidate: Candidate) -> float:

@@ -95,7 +95,7 @@ class SynchronyState:
                     mouth.activity, mouth.usual_activity * math.exp(-interval_s / _USUAL_S)
                 )
             elif obs["fresh"][SIGHT]:
-                mouth.activity *= math.exp(-STEP_S / _POWER_S)
+                mouth.activity *= math.exp(-STEP_S / (_POWER_S if face.box else _ACTIVITY_S))
             stopped = mouth.activity < _STOPPED * mouth.usual_activity
             log_odds.append(
                 _weigh(
