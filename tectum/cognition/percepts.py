@@ -142,6 +142,7 @@ class Heard(NamedTuple):
     steadiness: float = 1.0  # 0 in mid-saccade, when nothing is heard
     microphones: int = 0  # how many tell something of their own. With fewer than two, sound has no direction
     bands: Floats | None = None  # the log power between each two of BAND_EDGES_HZ
+    held: float = 0.0  # 0 to 1: how far it holds its notes. Measured only where sound has no direction
 
     @property
     def presence(self) -> float:

@@ -224,3 +224,15 @@ def test_a_replay_uses_the_finder_that_ran(clip, tmp_path, request):
     yunet_model.cache_clear()
     with pytest.raises(TectumError, match="recorded with the face finder 'yunet'"):
         tectum.replay(tmp_path / "with.rec")
+
+
+def test_a_tune_with_a_beat_is_not_the_speech_of_moving_mouths(pair, tmp_path):
+    rng, time_s = np.random.default_rng(0), np.arange(4000) / 16_000
+    pitches = 220 * 2 ** (rng.choice([0, 2, 4, 7, 9, 12], 23) / 12)
+    notes = [sum(np.sin(2 * np.pi * pitch * n * time_s) / n for n in range(1, 8)) for pitch in pitches]
+    tune = np.hstack(
+        [note * np.exp(-6 * time_s) + rng.normal(size=4000) * np.exp(-35 * time_s) for note in notes]
+    )
+    located = tectum.locate(saved(tmp_path / "tune.mkv", pair[0], 0.1 * tune[None].astype(np.float32)))
+    assert located.people == 2
+    assert sum(located.speaking_s.values()) < 0.7  # their lips move for 4.4 s

@@ -23,6 +23,7 @@ from tectum.cognition.hearing.lessons import (
     take_credited,
 )
 from tectum.cognition.hearing.microphones import Shadow, WorkingArray, are_on_a_head
+from tectum.cognition.hearing.notes import HeldNotes
 from tectum.cognition.hearing.steering import log_odds, measure_leads, trust_in
 from tectum.cognition.percepts import TALKING_DISTANCE_M, Heard, HearingLesson, Voice
 
@@ -40,6 +41,7 @@ class EarsState:
     checkpoints: list[Calibration]  # as it was the last two times that every channel was found sound
     shadow: Shadow = field(default_factory=Shadow)
     evidence: Evidence = field(default_factory=Evidence)
+    notes: HeldNotes = field(default_factory=HeldNotes)
     pose: Floats | None = None
     speed: float = 0.0  # of the head, fading as the noise of its motors does
     measurements: list[DelayMeasurement] = field(default_factory=list)
@@ -93,7 +95,8 @@ class Ears:
         state.still_steps += speed < _STILL
         bands = self.cochlea.band_levels(state.cochlea, spectra, array.rows)
         if array.count < 2 or len(cells.bins) < 3 or steadiness < 0.05:
-            return Heard((), None, cells.loudness * steadiness, steadiness, array.count, bands)
+            held = state.notes.follow(spectra[..., array.rows[0]]) if array.count == 1 else 0.0
+            return Heard((), None, cells.loudness * steadiness, steadiness, array.count, bands, held)
 
         rotation = head_rotation(*(pose + before) / 2)
         voices, loudest = self._locate(cells, rotation, steadiness, learning and not array.faults)

@@ -20,6 +20,7 @@ _ADAPTATION_S, _READING_S = 0.8, 0.22
 _RENEWED = 0.867  # of the last step's sound: above this, it is more than the auditory map's own fading
 _SYNCHRONOUS, _DIRECTED, _LIKELY = 4.0, 4.0, 0.6  # log odds
 _SYLLABIC = 0.6  # speech comes and goes by more than this, and most music by less
+_UNSUNG, _MUSICAL = 0.25, 15.0  # the least margin in speech; log odds for each unit that is lacking
 _ARTICULATE, _IN_TIME = 0.18, 0.6  # a mouth's activity in speech, and the share that synchrony makes up for
 _MIXED = 1.4  # log odds that are made up to each of several moving mouths, since a mixture fits each worse
 _EXPLAINS, _RIVALRY = (
@@ -69,8 +70,8 @@ class Speakers:
         if directed:
             log_odds = [max(match, -_DIRECTED / 2) + _DIRECTED for match in matches]
         else:
-            unlike_speech = 2 * math.log(min(state.synchrony.modulation / _SYLLABIC + 1e-3, 1))
-            log_odds = [match + _LIKELY + unlike_speech for match in matches]
+            voiced = _speech_log_odds(state.synchrony.modulation, heard.held)
+            log_odds = [match + voiced for match in matches]
         cues = _share_out(cues, log_odds)
         claims = [each.speaking * each.sound * (each.lips + _UNSEEN_LIPS) * each.speech for each in cues]
         best = claims.index(max(claims)) if any(claims) else None
@@ -123,6 +124,12 @@ class Speakers:
         return SpeakerCues(
             lips, synchrony, sound, able, adaptation, moved_s, heard_s, spoke_s, read_s, cleared_s
         )
+
+
+def _speech_log_odds(modulation: float, held: float) -> float:
+    """Speech comes and goes in syllables, by far more than it holds its notes."""
+    musical = _MUSICAL * max(_UNSUNG - (modulation - held), 0)
+    return _LIKELY + 2 * math.log(min(modulation / _SYLLABIC + 1e-3, 1)) - musical
 
 
 def _share_out(cues: Sequence[SpeakerCues], log_odds: Sequence[float]) -> list[SpeakerCues]:
