@@ -62,6 +62,7 @@ def main():
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--seed", type=int, default=1000)
     parser.add_argument("--people", choices=["tuned", "unseen"], default="unseen")
+    parser.add_argument("--finders", nargs="+", default=["yunet", "innate"])
     parser.add_argument("--speed", action="store_true")
     options = parser.parse_args()
     tool, data = runpy.run_path(str(options.tool)), options.data.resolve()
@@ -71,7 +72,7 @@ def main():
         tool["compose"](out, of_people(data, Path(scratch, "data"), options.people == "unseen"), options.seed)
         if options.speed:
             speed(tool, out / "trials.mov", data / "models" / YUNET.file)
-        for finder in "yunet", "innate":
+        for finder in options.finders:
             table = tool["score"](out, lambda video, finder=finder: tool["located"](COMMAND + finder, video))
             print(finder, *(f"{name} {figure:.3f}" for name, figure in table.items()), sep="  ", flush=True)
 

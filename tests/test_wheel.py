@@ -53,5 +53,5 @@ def test_the_demo_runs_from_the_wheel_outside_the_checkout(tmp_path):
         json.loads(output_of(Path(paths["scripts"], "tectum"), "demo", "--json"))["mean"]["gaze_on_target"]
         > 0.7
     )
-    assert describe(home / "demo.mp4") == (pytest.approx(30, abs=0.1), 2)
+    assert describe(home / "demo.mp4") == (pytest.approx(30, abs=0.1), 2, True)
     assert read_sound(home / "demo.mp4").std() > 0.005

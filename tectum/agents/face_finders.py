@@ -15,7 +15,8 @@ from tectum.files.models import YUNET, read_model
 def face_finder(file: AgentFile) -> FaceFinder:
     choice = file.config.retina.faces
     model = yunet_model() if choice == "yunet" or (choice == "auto" and file.rig.real) else None
-    return YuNet(model) if model else InnateFaceFinder(file.face_detector)
+    innate = InnateFaceFinder(file.face_detector)
+    return YuNet(model, innate) if model else innate
 
 
 @cache

@@ -55,7 +55,7 @@ def test_a_wide_pair_keeps_its_rig(microphone, stream):
         microphone(2).playing(tones(400, 900)),
         tectum.connect("desktop", rig=WIDE, camera=stream, mic="pulse") as body,
     ):
-        assert body.rig == WIDE.changed({"camera.aspect_ratio": 16 / 9})
+        assert body.rig == WIDE.changed({"camera.aspect_ratio": 16 / 9, "real": True})
 
 
 def test_a_six_channel_array_is_read_as_its_rig_says_and_replayed_as_it_was_read(

@@ -37,7 +37,7 @@ def test_the_version_picks_the_rig_and_the_robots_own_motion_is_paused(serve, cl
     robot.life.aware = robot.life.idling = True
     session.service("ALMotion").setBreathEnabled("Body", True)
     with tectum.connect(robot.address) as body:
-        assert body.rig == RIGS[rig]
+        assert body.rig == RIGS[rig].changed({"real": True})
         body.reset()
         assert not (robot.life.aware or robot.life.idling or robot.life.breathing)
         until(body, lambda obs: obs["joints"][nao.YAW] > 0.5, turned(1))

@@ -22,6 +22,7 @@ from tectum.cognition.retina.pyramid import Pyramid, shrunk
 _LEAST_CONFIDENCE = 0.45
 _COARSEST_PX = 320  # the longer side of the picture in which near faces are sought
 _CHECK_PX, _CHECK_HEAD_PX = 96, 40
+_FRONTAL = 0.5
 _BOX_HEIGHT = 1.25  # of its box, from brow to chin, in head widths. Unlike its width, a turn leaves that
 _NOSE_AHEAD = 0.16  # of the eyes and the mouth's corners, in head widths
 
@@ -29,12 +30,23 @@ _NOSE_AHEAD = 0.16  # of the eyes and the mouth's corners, in head widths
 class YuNet(FaceFinder):
     name, threshold, steepness = "yunet", 0.72, 2.5
 
-    def __init__(self, model: bytes) -> None:
-        """`model` is the contents of the ONNX file."""
-        self._model = np.frombuffer(model, np.uint8)
+    def __init__(self, model: bytes, framer: FaceFinder) -> None:
+        """`model` is the contents of the ONNX file. Where `framer` knows a face too, its box is taken.
+
+        A person's category rests on how the face is framed, so every finder must frame it alike.
+        """
+        self._model, self._framer = np.frombuffer(model, np.uint8), framer
         self._networks: dict[tuple[int, int], cv2.FaceDetectorYN] = {}
 
     def find(self, image: Pixels) -> list[Face]:
+        pyramid, faces = Pyramid(image), self._detect(image)
+        found = self._framed(pyramid, [self._placed([face], pyramid.scale)[0] for face in faces])
+        return [
+            face._replace(box=each.head.box.scaled(pyramid.scale))
+            for face, each in zip(faces, found, strict=True)
+        ]
+
+    def _detect(self, image: Pixels) -> list[Face]:
         size, log = (image.shape[1], len(image)), cv2.utils.logging
         if size not in self._networks:  # a network that changes its size allocates everything again
             self._networks = dict(list(self._networks.items())[-5:])
@@ -56,14 +68,25 @@ class YuNet(FaceFinder):
                 return []
         shrink = min(shrink, 1)
         image = shrunk(pyramid.full, (max(round(rows * shrink), 1), round(columns * shrink)))
-        found = self._placed(self.find(image), image.shape[1] / pyramid.shape[1])
+        found = self._placed(self._detect(image), image.shape[1] / pyramid.shape[1])
         # Motion must not vouch for its doubtful faces, which are mostly hands.
         least = max(search.least_log_odds, FACE_LOG_ODDS)
         new = [each.head for each in found if not any(map(each.head.overlaps, search.known))]
         return [each for each in self.check(pyramid, new) if each.log_odds > least]
 
     def check(self, pyramid: Pyramid, heads: Sequence[Head]) -> list[Detection]:
-        return [self._check(pyramid, head) for head in heads]
+        return self._framed(pyramid, [self._check(pyramid, head) for head in heads])
+
+    def _framed(self, pyramid: Pyramid, found: list[Detection]) -> list[Detection]:
+        framings = found
+        for _ in range(2 * bool(found)):  # each pass closes most of the gap
+            framings = self._framer.check(pyramid, [each.head for each in framings])
+        return [
+            own._replace(head=other.head, mouth=other.head.offset_of(complex(*own.head.landmark(*own.mouth))))
+            if min(own.log_odds, other.log_odds) > FACE_LOG_ODDS and abs(own.yaw) < _FRONTAL
+            else own
+            for own, other in zip(found, framings, strict=True)
+        ]
 
     def _check(self, pyramid: Pyramid, head: Head) -> Detection:
         box = head.box.scaled(pyramid.scale)
@@ -71,7 +94,7 @@ class YuNet(FaceFinder):
         around = np.asarray(cv2.getRectSubPix(pyramid.full, (side, side), box[:2]), np.uint8)
         extent = side / pyramid.scale
         corner = complex(head.column - extent / 2, head.row - extent / 2)
-        found = self._placed(self.find(shrunk(around, (_CHECK_PX, _CHECK_PX))), _CHECK_PX / extent, corner)
+        found = self._placed(self._detect(shrunk(around, (_CHECK_PX, _CHECK_PX))), _CHECK_PX / extent, corner)
         return next((each for each in found if head.overlaps(each.head)), Detection(head, NO_FACE))
 
 
