@@ -1,7 +1,7 @@
 """One fresh picture, with what is known of how it was taken."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
@@ -54,10 +54,6 @@ class Frame:
         for column, row, radius in self.arms:
             cv2.circle(mask, (round(column / 2), round(row / 2)), round(0.65 * radius), (255,), -1)
         return mask
-
-    def after(self, elapsed_s: float) -> "Frame":
-        """The same, for a part that has passed over some pictures."""
-        return self if elapsed_s == self.elapsed_s else replace(self, elapsed_s=elapsed_s)
 
     def size_at_one_metre(self, column: float, row: float) -> float:
         """Pixels across a thing one metre wide and one metre away, which grow towards the corners."""

@@ -118,10 +118,7 @@ class Retina:
         objects = ObjectTracker(
             recent.objects, recent.lost, frame, faces.plain_people, config, self._new_identity
         )
-        vanished = False
-        if config.max_objects and (elapsed_s := schedule.objects_due(frame, changed or objects.stirring)):
-            objects.frame = frame.after(elapsed_s)
-            vanished = objects.follow(recent.background)
+        vanished = bool(config.max_objects) and objects.follow(recent.background)
         for part in parts:
             if part != OBJECTS:
                 self._search_faces(faces, far=part == FAR_FACES)

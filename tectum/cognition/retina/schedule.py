@@ -9,8 +9,6 @@ from tectum.cognition.retina.frame import Frame
 NEAR_FACES, OBJECTS, FAR_FACES, _PARTS = range(4)
 _NEW_VIEW = math.radians(5)
 _RESTLESS_S = 0.24  # between searches of a view that keeps changing
-_CALM_S = 0.11  # between looks at the objects, while nothing but people moves
-_FAMILIAR_S = 3.0  # a view that has stayed the same for this long is searched half as often
 
 
 @dataclass
@@ -23,15 +21,6 @@ class SearchSchedule:
     changed: bool = False  # whether anything has moved since then
     new_view: bool = True  # whether the head has turned since the picture before, far enough for that
     leisure: bool = True  # whether nothing presses, so that the search may be a thorough one
-    unfollowed_s: float = 0.0  # since the objects were looked at
-
-    def objects_due(self, frame: Frame, stirring: bool) -> float:
-        """The time since the objects were last followed, or 0 if they can wait."""
-        self.unfollowed_s += frame.elapsed_s
-        if frame.still and not (stirring or frame.arms or self.changed) and self.unfollowed_s < _CALM_S:
-            return 0.0
-        elapsed_s, self.unfollowed_s = self.unfollowed_s, 0.0
-        return elapsed_s
 
     def due(self, frame: Frame, changed: bool, idle_search_s: float) -> list[int]:
         """The parts to search in this picture: all of them in the first."""
@@ -44,7 +33,7 @@ class SearchSchedule:
             self.owed, self.pose, self.changed, self.renewed_s = [True] * _PARTS, pose, False, 0.0
         self.leisure = first or (frame.still and not any(self.owed))
         self.idle_s += frame.elapsed_s
-        patience = 1 + min(self.renewed_s / _FAMILIAR_S, 1) if frame.still else 0.5  # a turn hides changes
+        patience = 1 if frame.still else 0.5  # a turn hides changes
         if self.idle_s >= idle_search_s * patience:
             self.owed[self.next_part] = True
         if frame.blurred and not first:  # the rest can wait for the saccade's end

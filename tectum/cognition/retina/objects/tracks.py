@@ -30,13 +30,6 @@ class ObjectTracker:
     config: RetinaConfig
     new_identity: Callable[[], int]
 
-    @property
-    def stirring(self) -> bool:
-        """Whether any object has lately come or moved, or may be going."""
-        return any(
-            track.still_s < _LOST_S or 0 < track.empty_s <= track.unseen_s < _LOST_S for track in self.tracks
-        )
-
     def follow(self, background: Background) -> bool:
         """Follow every track, and take in what has come or moved. True if an object has gone missing."""
         frame = self.frame
@@ -50,7 +43,7 @@ class ObjectTracker:
             self._drop(lambda track, box: any(_same_place(box, place) for place in left))
         for figure in figures:
             track = self._matching(figure, self.tracks)
-            if track and track.box and track.may_have_shifted and not track.shown:
+            if track and track.box and track.distance_m and track.may_have_shifted and not track.shown:
                 continue  # the change is its parallax
             if track and track.is_replaced_by(figure, frame):
                 self._lose([track])
